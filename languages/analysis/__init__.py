@@ -1,0 +1,1 @@
+"""Facts about control flow, for any language made of blocks."""

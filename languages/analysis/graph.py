@@ -1,0 +1,144 @@
+"""A function's control-flow graph, with its dominators and loops."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+
+class Loop:
+    """A natural loop: the blocks that reach a back edge to `header` without passing it."""
+
+    def __init__(self, header: str, latches: list[str]) -> None:
+        self.header, self.latches = header, latches
+        self.parent: Loop | None = None
+        self.children: list[Loop] = []
+        self.own: list[str] = []  # The blocks in no inner loop.
+        self.depth = 1
+
+    @cached_property
+    def blocks(self) -> set[str]:
+        return set(self.own).union(*[child.blocks for child in self.children])
+
+
+class Graph:
+    """Nodes are labels, and the first is the entry. Unreachable blocks are left out."""
+
+    def __init__(self, successors: Mapping[str, Sequence[str]]) -> None:
+        self.successors = successors
+        self.entry = next(iter(successors))
+
+    @cached_property
+    def order(self) -> list[str]:
+        """Reverse postorder: a block comes before its successors, back edges aside."""
+        finished, seen = [], {self.entry}
+        path = [(self.entry, reversed(self.successors[self.entry]))]
+        while path:
+            label, remaining = path[-1]
+            for successor in remaining:
+                if successor not in seen:
+                    seen.add(successor)
+                    path.append((successor, reversed(self.successors[successor])))
+                    break
+            else:
+                finished.append(label)
+                path.pop()
+        return finished[::-1]
+
+    @cached_property
+    def rank(self) -> dict[str, int]:
+        return {label: index for index, label in enumerate(self.order)}
+
+    @cached_property
+    def predecessors(self) -> dict[str, list[str]]:
+        """One entry for each edge, so a block may be listed twice."""
+        found: dict[str, list[str]] = {label: [] for label in self.order}
+        for label in self.order:
+            for successor in self.successors[label]:
+                found[successor].append(label)
+        return found
+
+    @cached_property
+    def dominator(self) -> dict[str, str]:
+        """Each block's immediate dominator, by Cooper, Harvey and Kennedy's iteration."""
+        rank, parent = self.rank, {self.entry: self.entry}
+        changed = True
+        while changed:
+            changed = False
+            for label in self.order[1:]:
+                # Latest first, so that a long chain of exits is climbed once, not once for each.
+                common, *others = [p for p in reversed(self.predecessors[label]) if p in parent]
+                for other in others:
+                    while other != common:
+                        if rank[other] > rank[common]:
+                            other = parent[other]
+                        else:
+                            common = parent[common]
+                if parent.get(label) != common:
+                    parent[label], changed = common, True
+        return parent
+
+    @cached_property
+    def dominated(self) -> dict[str, list[str]]:
+        """The children of each block in the dominator tree."""
+        children: dict[str, list[str]] = {label: [] for label in self.order}
+        for label in self.order[1:]:
+            children[self.dominator[label]].append(label)
+        return children
+
+    @cached_property
+    def spans(self) -> dict[str, range]:
+        """A block's span holds the starts of the spans of the blocks that it dominates."""
+        size = dict.fromkeys(self.order, 1)
+        for label in self.order[:0:-1]:
+            size[self.dominator[label]] += size[label]
+        spans = {self.entry: range(size[self.entry])}
+        for label in self.order:
+            start = spans[label].start + 1
+            for child in self.dominated[label]:
+                spans[child] = range(start, start + size[child])
+                start += size[child]
+        return spans
+
+    def dominates(self, above: str, below: str) -> bool:
+        return self.spans[below].start in self.spans[above]
+
+    @cached_property
+    def loop_of(self) -> dict[str, Loop]:
+        """The innermost loop around each block that is in one."""
+        innermost: dict[str, Loop] = {}
+        outermost: dict[str, Loop] = {}  # By header; followed with path compression.
+        for header in reversed(self.order):
+            back = [p for p in self.predecessors[header] if self.rank[p] >= self.rank[header]]
+            if not (latches := [p for p in back if self.dominates(header, p)]):
+                continue
+            loop = innermost[header] = Loop(header, latches)
+            waiting = list(latches)
+            while waiting:
+                label = waiting.pop()
+                inner = innermost.get(label)
+                if inner is None:
+                    innermost[label] = loop
+                    waiting += self.predecessors[label]
+                    continue
+                while inner.header in outermost:
+                    outermost[inner.header], inner = loop, outermost[inner.header]
+                if inner is not loop:
+                    inner.parent = outermost[inner.header] = loop
+                    waiting += self.predecessors[inner.header]
+        for label in self.order:
+            if around := innermost.get(label):
+                around.own.append(label)
+                if label == around.header and around.parent:
+                    around.depth = around.parent.depth + 1
+                    around.parent.children.append(around)
+        return innermost
+
+    @cached_property
+    def loops(self) -> list[Loop]:
+        """Every loop, outer ones before those inside them."""
+        loop_of = self.loop_of
+        return [loop_of[b] for b in self.order if b in loop_of and loop_of[b].header == b]
+
+    def depth(self, label: str) -> int:
+        return self.loop_of[label].depth if label in self.loop_of else 0

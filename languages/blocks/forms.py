@@ -1,0 +1,304 @@
+"""The forms of Blocks: typed three-address code that knows no source language and no machine."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Literal
+
+from languages.kit import Form, Program
+
+# An address is an integer of the target's word type. A "value" is a tagged 32-bit word that the
+# collector must be able to find: it may stand wherever an "i32" may, and as the base of an address.
+Type = Literal["i32", "i64", "f32", "f64", "value", "i32x4", "f32x4", "i32x8", "f32x8"]
+
+# How something lies in memory. The narrow kinds are an "i32" once loaded.
+Kind = Literal["i8", "u8", "i16", "u16"] | Type
+
+# Integers wrap, and have no sign of their own: an operation that starts with "u" reads them
+# unsigned. "mulh" is the high half of a product; "shr" shifts zeros in, and "sar" the sign. Both
+# operands have one type, even in a shift. Floats have the first four; only vectors have the last
+# two. Dividing by zero, or the least integer by -1, is a fault; shifting by the width or more
+# gives an unset result.
+Operator = Literal[
+    "add", "sub", "mul", "div", "udiv", "rem", "urem", "mulh", "umulh",
+    "and", "or", "xor", "shl", "shr", "sar", "min", "max",
+]  # fmt: skip
+
+# "clear" is `left & right == 0`, and "any" its opposite. Floats have the first six, of which only
+# "ne" holds of a NaN.
+Test = Literal["eq", "ne", "lt", "le", "gt", "ge", "ult", "ule", "ugt", "uge", "clear", "any"]
+
+# "sext" and "zext" widen an integer, "trunc" keeps its low half and "high" its high half. A float
+# that is out of an integer's range gives an unset result. "fconv" changes a float's precision,
+# "bits" keeps the bits, and "splat" fills a vector.
+Conversion = Literal[
+    "sext", "zext", "trunc", "high", "itof", "utof", "ftoi", "ftou", "fconv", "bits", "splat"
+]
+
+# "c" is the target's ABI. "internal" may use more registers, as only we call such a function.
+# "tail" also saves no register for its caller, and is the one that allows `TailCall`.
+ConventionName = Literal["c", "internal", "tail"]
+
+
+class Expr(Form):
+    pass
+
+
+class Atom(Expr):
+    pass
+
+
+class Var(Atom):
+    name: str
+    type: Type
+
+
+class Int(Atom):
+    """A constant, written as a signed number."""
+
+    value: int
+    type: Type
+
+
+class Float(Atom):
+    value: float
+    type: Type
+
+
+class Symbol(Atom):
+    """The address of a function or of data, ours or a library's."""
+
+    name: str
+    offset: int = 0
+
+
+class Slot(Atom):
+    """The address of one of the function's `Storage`s."""
+
+    name: str
+    offset: int = 0
+
+
+class Address(Form):
+    """`base + offset + index * scale`. A narrow base is zero-extended, a narrow index signed."""
+
+    base: Atom
+    offset: int = 0
+    index: Atom | None = None
+    scale: int = 1
+
+
+class Unary(Expr):
+    """`sext8` and `sext16` extend the sign of an i32's low bits."""
+
+    op: Literal["neg", "not", "sext8", "sext16"]
+    operand: Atom
+
+
+class Binary(Expr):
+    op: Operator
+    left: Atom
+    right: Atom
+
+
+class Compare(Expr):
+    """An i32: 1 if the test holds, else 0."""
+
+    test: Test
+    left: Atom
+    right: Atom
+
+
+class Select(Expr):
+    """`then` if the test holds, else `otherwise`; for vectors, lane by lane."""
+
+    test: Test
+    left: Atom
+    right: Atom
+    then: Atom
+    otherwise: Atom
+
+
+class Convert(Expr):
+    op: Conversion
+    type: Type
+    operand: Atom
+
+
+class Lane(Expr):
+    """One element of a vector."""
+
+    vector: Atom
+    index: int
+
+
+class Load(Expr):
+    kind: Kind
+    address: Address
+    volatile: bool = False
+
+
+class Checked(Expr):
+    """32-bit arithmetic that, on overflow, leaves for the library function `error`, for good."""
+
+    op: Literal["add", "sub", "mul"]
+    left: Atom
+    right: Atom
+    error: str
+
+
+class HeapPointer(Expr):
+    """An i32: where the next tuple goes. It has a register of its own."""
+
+
+class Allocate(Expr):
+    """The heap pointer plus `tag`, as a value. The heap pointer moves on by `size` bytes."""
+
+    size: int
+    tag: int
+
+
+class StackPointer(Expr):
+    """Where the collector starts to look for roots."""
+
+
+class Stmt(Form):
+    pass
+
+
+class Assign(Stmt):
+    dest: Var
+    value: Expr
+
+
+class Store(Stmt):
+    kind: Kind
+    address: Address
+    value: Atom
+    volatile: bool = False
+
+
+class Call(Stmt):
+    """A call that `collects` may move tuples. A variadic call says how many args are `fixed`."""
+
+    dest: Var | None
+    callee: Atom
+    args: Sequence[Atom]
+    collects: bool = False
+    fixed: int | None = None
+
+
+class Guard(Stmt):
+    """Unless the test holds, leave for the library function `error`, for good."""
+
+    test: Test
+    left: Atom
+    right: Atom
+    error: str
+
+
+class SetHeapPointer(Stmt):
+    value: Atom
+
+
+class Comment(Stmt):
+    """Text to show beside the code that follows it."""
+
+    text: str
+
+
+class End(Form):
+    pass
+
+
+class Jump(End):
+    label: str
+    args: Sequence[Atom] = ()
+
+
+class Branch(End):
+    test: Test
+    left: Atom
+    right: Atom
+    then: Jump
+    otherwise: Jump
+
+
+class Return(End):
+    value: Atom | None = None
+
+
+class TailCall(End):
+    """A call that takes the place of its caller, and so uses no stack."""
+
+    callee: Symbol
+    args: Sequence[Atom]
+
+
+class Block(Form):
+    """A `cold` block seldom runs."""
+
+    label: str
+    body: Sequence[Stmt]
+    end: End
+    params: Sequence[Var] = ()
+    cold: bool = False
+
+
+class Storage(Form):
+    """Bytes in a function's frame, unset at each call."""
+
+    name: str
+    size: int
+    align: int
+
+
+class Function(Form):
+    """It starts at its first block, to which nothing jumps."""
+
+    name: str
+    params: Sequence[Var]
+    result: Type | None
+    blocks: Sequence[Block]
+    storage: Sequence[Storage] = ()
+    exported: bool = False
+    convention: ConventionName = "c"
+
+
+class Piece(Form):
+    pass
+
+
+class Values(Piece):
+    """Constants one after another, from `offset` on."""
+
+    offset: int
+    kind: Kind
+    values: Sequence[Int | Float | Symbol]
+
+
+class Characters(Piece):
+    """Bytes from `offset` on, each written as the character with that number."""
+
+    offset: int
+    text: str
+
+
+class Data(Form):
+    """Static memory. Its pieces come in order, and whatever they leave out is zero."""
+
+    name: str
+    size: int
+    align: int
+    pieces: Sequence[Piece] = ()
+    readonly: bool = False
+    exported: bool = False
+
+
+class Unit(Program):
+    """It starts at `entry`, and is linked with the `runtime` library. Egg-Eater's has a heap."""
+
+    functions: Sequence[Function]
+    data: Sequence[Data] = ()
+    runtime: Literal["c", "sysy", "egg", "lab"] = "c"
+    entry: str = "main"

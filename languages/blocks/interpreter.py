@@ -1,0 +1,204 @@
+"""The meaning of Blocks, and of SSA, which only adds parameters to blocks."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from languages.blocks import forms as b
+from languages.blocks.arithmetic import comparison, conversion, lanewise, operation
+from languages.blocks.flow import blocks_by_label
+from languages.blocks.linking import Linker
+from languages.blocks.types import VECTORS, type_of
+from languages.execution.engine import Cell, Code, Engine, Frame, Routine
+from languages.execution.faults import UNSET, Fault, Unsupported
+from languages.execution.world import World
+from languages.kit import Form
+from languages.library import External
+
+
+def interpret(unit: b.Unit, world: World) -> int:
+    return Interpreter(unit, world).run()
+
+
+class Interpreter:
+    def __init__(self, unit: b.Unit, world: World) -> None:
+        self.unit, self.world, self.engine = unit, world, Engine(world)
+        routines = [
+            Routine(self.engine, function.name, partial(self.translate, function))
+            for function in unit.functions
+        ]
+        self.linker = Linker(world, unit.runtime, routines, unit.data)
+        self.heap_pointer = UNSET
+
+    def entry(self) -> Routine:
+        entry = self.linker.function(self.unit.entry)
+        if not isinstance(entry, Routine):
+            raise Unsupported(f"the program has no function {self.unit.entry}")
+        return entry
+
+    def run(self) -> int:
+        entry = self.entry()
+        entry.prepare()
+        return int(self.engine.run(entry, self.linker.entry_arguments(len(entry.parameters))))
+
+    def translate(self, function: b.Function, code: Routine) -> None:
+        code.parameters = [code.variable(param.name) for param in function.params]
+        for storage in function.storage:
+            push = partial(self.world.memory.push, storage.size, storage.align)
+            code.perform(storage, push, dest=code.variable(f"&{storage.name}"))
+        for index, block in enumerate(function.blocks):
+            if index:
+                code.place(block, code.label(block.label))
+            for stmt in block.body:
+                self.statement(code, stmt)
+            self.end(code, block.end, function)
+
+    def cell(self, code: Routine, atom: Any) -> Cell:
+        if type(atom) is b.Var:
+            return code.variable(atom.name)
+        if type(atom) is b.Slot:
+            start = code.variable(f"&{atom.name}")
+            return code.compute(atom, atom.offset.__add__, start) if atom.offset else start
+        return code.constant(self.linker.value(atom))
+
+    def address(self, code: Routine, stmt: Form, address: b.Address) -> Cell:
+        """The cell that holds all of an address but its offset."""
+        base, scale = self.cell(code, address.base), address.scale
+        if address.index is None:
+            return base
+        add = operation("add", "i64" if type_of(address.base) == "i64" else "i32")
+        index = self.cell(code, address.index)
+        return code.compute(stmt, lambda start, count: add(start, count * scale), base, index)
+
+    def statement(self, code: Routine, stmt: b.Stmt) -> None:
+        cell = partial(self.cell, code)
+        match stmt:
+            case b.Assign(dest, value):
+                self.assign(code, stmt, code.variable(dest.name), value)
+            case b.Store(kind, address, value):
+                store, offset = self.world.memory.store[kind], address.offset
+                start = self.address(code, stmt, address)
+                code.perform(stmt, lambda at, it: store(at + offset, it), start, cell(value))
+            case b.Call(dest, callee, args):
+                if type(callee) is b.Symbol:
+                    function = code.constant(self.callable(self.linker.address(callee.name)))
+                else:
+                    function = code.perform(stmt, self.callable, cell(callee))
+                result = code.variable(dest.name) if dest else None
+                code.call(stmt, function, [cell(arg) for arg in args], result)
+            case b.Guard(test, left, right, error):
+                holds, fail = comparison(test, type_of(left)), self.failure(error)
+                code.perform(stmt, lambda x, y: holds(x, y) or fail(), cell(left), cell(right))
+            case b.SetHeapPointer(value):
+                code.perform(stmt, self.set_heap_pointer, cell(value))
+
+    def assign(self, code: Routine, stmt: Form, dest: Cell, value: b.Expr) -> None:
+        def compute(function: Callable[..., Any], *operands: b.Atom) -> None:
+            code.compute(stmt, function, *[self.cell(code, each) for each in operands], dest=dest)
+
+        match value:
+            case b.Binary(op, left, right):
+                compute(operation(op, type_of(left)), left, right)
+            case b.Atom():
+                code.copy(stmt, dest, self.cell(code, value))
+            case b.Load(kind, address):
+                load, offset = self.world.memory.load[kind], address.offset
+                start = self.address(code, stmt, address)
+                code.perform(
+                    stmt, (lambda at: load(at + offset)) if offset else load, start, dest=dest
+                )
+            case b.Convert(op, result, operand):
+                compute(conversion(op, type_of(operand), result), operand)
+            case b.Unary(op, operand):
+                compute(operation(op, type_of(operand)), operand)
+            case b.Compare(test, left, right):
+                holds = comparison(test, type_of(left))
+                compute(lambda x, y: int(holds(x, y)), left, right)
+            case b.Select(test, left, right, then, otherwise):
+                compute(selection(test, type_of(left)), left, right, then, otherwise)
+            case b.Lane(vector, index):
+                compute(operator.itemgetter(index), vector)
+            case b.Checked(op, left, right, error):
+                checked = checked_arithmetic(getattr(operator, op), self.failure(error))
+                code.perform(
+                    stmt, checked, self.cell(code, left), self.cell(code, right), dest=dest
+                )
+            case b.HeapPointer():
+                compute(lambda: self.heap_pointer)
+            case b.Allocate(size, tag):
+                code.perform(stmt, partial(self.allocate, size, tag), dest=dest)
+            case b.StackPointer():
+                compute(lambda: self.world.memory.stack_pointer)
+
+    def end(self, code: Routine, end: b.End, function: b.Function) -> None:
+        cell = partial(self.cell, code)
+        match end:
+            case b.Jump():
+                self.jump(code, end, function)
+            case b.Branch(test, left, right, then, otherwise):
+                edges = [code.label(None if j.args else j.label) for j in (then, otherwise)]
+                code.branch(end, comparison(test, type_of(left)), [cell(left), cell(right)], *edges)
+                for jump, edge in zip((then, otherwise), edges, strict=True):
+                    if jump.args:
+                        code.place(jump, edge)
+                        self.jump(code, jump, function)
+            case b.Return(value):
+                code.leave(end, cell(value) if value else code.temporary())
+            case b.TailCall(callee, args):
+                routine = self.linker.function(callee.name)
+                assert isinstance(routine, Routine)
+                code.tail_call(end, routine, [cell(arg) for arg in args])
+
+    def jump(self, code: Routine, jump: b.Jump, function: b.Function) -> None:
+        target = code.label(jump.label)
+        sources = [self.cell(code, arg) for arg in jump.args]
+        dests = [code.variable(each.name) for each in blocks_by_label(function)[jump.label].params]
+
+        def pass_arguments(frame: Frame) -> Code:
+            for dest, value in zip(dests, [frame[source] for source in sources], strict=False):
+                frame[dest] = value
+            return target
+
+        code.end(jump, pass_arguments if dests else lambda frame: target)
+
+    def callable(self, address: int) -> Routine | Callable[..., Any]:
+        function = self.linker.function_at(address)
+        return function.bind(self.world) if isinstance(function, External) else function
+
+    def failure(self, error: str) -> Callable[[], None]:
+        def fail() -> None:
+            function = self.linker.function(error)
+            if isinstance(function, External):
+                function.bind(self.world)()
+            raise Fault(f"{error} is not a library function that ends the program")
+
+        return fail
+
+    def set_heap_pointer(self, address: int) -> None:
+        if address % 8:
+            raise Fault(f"the heap pointer, {address:#x}, is not a multiple of 8")
+        self.heap_pointer = address
+
+    def allocate(self, size: int, tag: int) -> int:
+        self.set_heap_pointer(self.heap_pointer + size)
+        return int(self.heap_pointer - size + tag)
+
+
+def selection(test: str, type: str) -> Callable[..., Any]:
+    if type in VECTORS:
+        return lanewise(selection(test, VECTORS[type][0]))
+    holds = comparison(test, type)
+    return lambda left, right, then, otherwise: then if holds(left, right) else otherwise
+
+
+def checked_arithmetic(exact: Callable[[int, int], int], fail: Callable[[], None]) -> Any:
+    def checked(left: int, right: int) -> int:
+        result = exact(left, right)
+        if not -(1 << 31) <= result < 1 << 31:
+            fail()
+        return result
+
+    return checked

@@ -1,0 +1,138 @@
+"""The typing rules of Blocks."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from languages.blocks import forms as b
+from languages.blocks.arithmetic import OPERATIONS, single, wrap
+from languages.blocks.flow import blocks_by_label
+from languages.blocks.operands import atoms, jumps, statements, written
+from languages.blocks.types import FLOATS, INTEGERS, SIZE, VECTORS, loaded, plain, type_of
+from languages.kit import Form, Violation, here, remembered
+from languages.targets import data_model
+
+FLOAT_TESTS = ("eq", "ne", "lt", "le", "gt", "ge")
+WHOLE = ("i32", "i64")
+CONVERSIONS: dict[str, set[tuple[str, str]]] = {
+    "sext": {("i32", "i64")},
+    "zext": {("i32", "i64")},
+    "trunc": {("i64", "i32")},
+    "high": {("i64", "i32")},
+    "itof": {(i, f) for i in WHOLE for f in FLOATS} | {("i32x4", "f32x4"), ("i32x8", "f32x8")},
+    "ftoi": {(f, i) for i in WHOLE for f in FLOATS} | {("f32x4", "i32x4"), ("f32x8", "i32x8")},
+    "utof": {(i, f) for i in WHOLE for f in FLOATS},
+    "ftou": {(f, i) for i in WHOLE for f in FLOATS},
+    "fconv": {("f32", "f64"), ("f64", "f32")},
+    "bits": {("i32", "f32"), ("f32", "i32"), ("i64", "f64"), ("f64", "i64")},
+    "splat": {(lane, vector) for vector, (lane, _) in VECTORS.items()},
+}
+
+
+def well_typed(unit: b.Unit) -> None:
+    """Each variable has one type, and each operation gets the types that it is defined on."""
+    here.target = unit.target
+    functions = {function.name: function for function in unit.functions}
+    for function in unit.functions:
+        check_function(function)
+        for stmt in statements(function):
+            if type(stmt) is b.TailCall:
+                callee = functions.get(stmt.callee.name)
+                tail = callee and callee.convention == function.convention == "tail"
+                require(bool(tail), "a tail call needs the tail convention at both ends", stmt)
+
+
+@remembered
+def check_function(function: b.Function) -> None:
+    types = {param.name: param.type for param in function.params}
+    for block in function.blocks:
+        types.update({param.name: param.type for param in block.params})
+        for jump in jumps(block.end):
+            check_arguments(jump, blocks_by_label(function)[jump.label].params)
+    for stmt in statements(function):
+        check_statement(stmt)
+        for atom in (*atoms(stmt), written(stmt)):
+            if type(atom) is b.Var and types.setdefault(atom.name, atom.type) != atom.type:
+                raise Violation(f"{atom.name} is both {types[atom.name]} and {atom.type}", stmt)
+        if type(stmt) is b.Return and stmt.value is not None:
+            require(function.result is not None, f"{function.name} has no result", stmt)
+            expect(stmt.value, function.result or "i32", stmt)
+
+
+def check_arguments(jump: b.Jump, params: Sequence[b.Var]) -> None:
+    require(len(jump.args) == len(params), f"{jump.label} takes {len(params)} arguments", jump)
+    for arg, param in zip(jump.args, params, strict=True):
+        expect(arg, param.type, jump)
+
+
+@remembered
+def check_statement(stmt: b.Stmt | b.End) -> None:
+    for atom in atoms(stmt):
+        if type(atom) is b.Int:
+            fits = atom.type in INTEGERS and wrap(atom.value, atom.type) == atom.value
+            require(fits, f"{atom.value} is not a signed {atom.type}", stmt)
+        elif type(atom) is b.Float:
+            exact = atom.type == "f64" or repr(single(atom.value)) == repr(float(atom.value))
+            require(atom.type in FLOATS and exact, f"{atom.value} is not an {atom.type}", stmt)
+    match stmt:
+        case b.Assign(dest, value):
+            check_expression(value, stmt)
+            expect(value, dest.type, stmt)
+        case b.Store(kind, address, value):
+            check_address(address, stmt)
+            expect(value, loaded(kind), stmt)
+        case b.Guard(test, left, right) | b.Branch(test, left, right):
+            check_test(test, left, right, stmt)
+        case b.Call(_, callee):
+            expect(callee, data_model().word, stmt)
+        case b.SetHeapPointer(value):
+            expect(value, "i32", stmt)
+
+
+def check_expression(expr: b.Expr, stmt: Form) -> None:
+    match expr:
+        case b.Unary(op) | b.Binary(op):
+            own = type_of(expr)
+            defined = op in OPERATIONS[VECTORS[own][0] if own in VECTORS else own]
+            require(
+                defined and (own in VECTORS or op not in ("min", "max")), f"no {op} on {own}", stmt
+            )
+            for atom in atoms(expr):
+                expect(atom, own, stmt)
+        case b.Checked(_, left, right):
+            expect(left, "i32", stmt)
+            expect(right, "i32", stmt)
+        case b.Compare(test, left, right):
+            check_test(test, left, right, stmt)
+        case b.Select(test, left, right, then, otherwise):
+            check_test(test, left, right, stmt)
+            expect(otherwise, type_of(then), stmt)
+        case b.Convert(op, result, operand):
+            source = plain(type_of(operand))
+            require((source, result) in CONVERSIONS[op], f"no {op} from {source} to {result}", stmt)
+        case b.Lane(vector, index):
+            require(0 <= index < SIZE[type_of(vector)] // 4 > 2, f"there is no lane {index}", stmt)
+        case b.Load(_, address):
+            check_address(address, stmt)
+
+
+def check_test(test: str, left: b.Atom, right: b.Atom, stmt: Form) -> None:
+    expect(right, type_of(left), stmt)
+    require(type_of(left) not in FLOATS or test in FLOAT_TESTS, f"no {test} on floats", stmt)
+
+
+def check_address(address: b.Address, stmt: Form) -> None:
+    word = data_model().word
+    require(type_of(address.base) in (word, "value"), f"an address must be an {word}", stmt)
+    if address.index is not None:
+        require(plain(type_of(address.index)) in (word, "i32"), "an index must be an integer", stmt)
+
+
+def expect(expr: b.Expr, expected: b.Type, stmt: Form) -> None:
+    if plain(type_of(expr)) != plain(expected):
+        raise Violation(f"expected {expected}, found {type_of(expr)}", stmt)
+
+
+def require(holds: bool, message: str, stmt: Form) -> None:
+    if not holds:
+        raise Violation(message, stmt)

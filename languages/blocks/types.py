@@ -1,0 +1,73 @@
+"""The sizes of Blocks' types, and the type of each expression."""
+
+from __future__ import annotations
+
+from languages.blocks.forms import (
+    Allocate,
+    Binary,
+    Checked,
+    Compare,
+    Convert,
+    Expr,
+    Float,
+    HeapPointer,
+    Int,
+    Kind,
+    Lane,
+    Load,
+    Select,
+    Type,
+    Unary,
+    Var,
+)
+from languages.targets import data_model
+
+SIZE: dict[str, int] = {
+    "i8": 1, "u8": 1, "i16": 2, "u16": 2, "i32": 4, "value": 4, "f32": 4, "i64": 8, "f64": 8,
+    "i32x4": 16, "f32x4": 16, "i32x8": 32, "f32x8": 32,
+}  # fmt: skip
+INTEGERS = frozenset({"i32", "i64", "value"})
+FLOATS = frozenset({"f32", "f64"})
+VECTORS: dict[str, tuple[Type, int]] = {
+    "i32x4": ("i32", 4),
+    "f32x4": ("f32", 4),
+    "i32x8": ("i32", 8),
+    "f32x8": ("f32", 8),
+}
+
+
+def plain(type: Type) -> Type:
+    """To arithmetic, a tagged value is an i32."""
+    return "i32" if type == "value" else type
+
+
+def loaded(kind: Kind) -> Type:
+    return "i32" if kind in ("i8", "u8", "i16", "u16") else kind
+
+
+def zero(type: Type) -> Int | Float:
+    return Float(0.0, type) if type in FLOATS else Int(0, type)
+
+
+def round_up(number: int, multiple: int) -> int:
+    return -(-number // multiple) * multiple
+
+
+def type_of(expr: Expr) -> Type:
+    if type(expr) is Var or type(expr) is Int or type(expr) is Float or type(expr) is Convert:
+        return expr.type
+    match expr:
+        case Binary(_, operand) | Unary(_, operand):
+            return plain(type_of(operand))
+        case Load(kind):
+            return loaded(kind)
+        case Compare() | Checked() | HeapPointer():
+            return "i32"
+        case Select(then=then):
+            return type_of(then)
+        case Lane(vector):
+            return VECTORS[type_of(vector)][0]
+        case Allocate():
+            return "value"
+    own: Type = getattr(expr, "type", data_model().word)
+    return own

@@ -1,0 +1,1 @@
+"""What all interpreters share: memory, input and output, and the loop that runs steps."""

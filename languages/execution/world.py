@@ -1,0 +1,56 @@
+"""Everything outside an interpreted program: its input, output, memory and step limit."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Callable
+from typing import IO, Any, NamedTuple, TypeVar
+
+from languages.execution.faults import Ending, Stop
+from languages.execution.memory import Memory
+from languages.kit import Form, Language, Program, here
+
+T = TypeVar("T")
+# Gets each step's form, and the names and new values of what it changed.
+Tracer = Callable[[Form, dict[str, Any]], None]
+
+
+class Outcome(NamedTuple):
+    ending: Ending
+    status: int
+    message: str  # A run-time error's text, or why the interpreter stopped.
+    steps: int
+    form: Form | None  # What was running, unless the program simply returned.
+
+
+class World:
+    def __init__(
+        self,
+        stdin: IO[bytes] | None = None,
+        stdout: IO[bytes] | None = None,
+        stderr: IO[bytes] | None = None,
+        *,
+        step_limit: float = float("inf"),
+        trace: Tracer | None = None,
+    ) -> None:
+        self.stdin = stdin or io.BytesIO()
+        self.stdout = stdout or io.BytesIO()
+        self.stderr = stderr or io.BytesIO()
+        self.step_limit, self.trace = step_limit, trace
+        self.steps = 0
+        self.memory = Memory()
+        self.parts: dict[Any, Any] = {}
+
+    def part(self, make: Callable[[World], T]) -> T:
+        """A library's own state, such as a heap: `make(world)`, made once for each run."""
+        if make not in self.parts:
+            self.parts[make] = make(self)
+        return self.parts[make]  # type: ignore[no-any-return]
+
+    def run(self, program: Program, language: Language) -> Outcome:
+        here.target = program.target
+        try:
+            status = language.interpret(program, self) & 0xFF
+        except Stop as stop:
+            return Outcome(stop.ending, stop.status & 0xFF, str(stop), self.steps, stop.form)
+        return Outcome("exit", status, "", self.steps, None)

@@ -1,0 +1,127 @@
+"""Languages: which forms a program may use, and what else must hold of it.
+
+    OneLoop = Structured.derive("OneLoop", drop=[While, DoWhile, For], add=[Loop])
+
+A field annotated with a category, such as `Expr`, takes any of the language's forms in that
+category. `narrow={(Call, "args"): Sequence[Atom]}` replaces a field's annotation, and narrowing
+to `None` hides an optional field from a language that has no use for it.
+"""
+
+from __future__ import annotations
+
+import pkgutil
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
+from typing import TYPE_CHECKING, Any, get_args
+
+from languages.kit.forms import Form, Program
+
+if TYPE_CHECKING:
+    from languages.execution.world import World
+
+Invariant = Callable[[Any], None]
+Narrowing = Mapping[tuple[type[Form], str], Any]
+
+
+class Violation(Exception):
+    """A program breaks its language's grammar or one of its invariants, at `form`."""
+
+    def __init__(self, message: str, form: Form | None = None) -> None:
+        super().__init__(message)
+        self.form = form
+
+
+class Language:
+    """A grammar, its invariants, its printed form and its interpreter.
+
+    An invariant is a function that raises `Violation`; its name and docstring are its
+    documentation. `show` prints a program or any form in it. `interpreter` is the
+    "module:function" that runs a program in a `World`: it is imported only if one is run.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        forms: Iterable[type[Form]],
+        *,
+        show: Callable[[Any], str],
+        interpreter: str | None,
+        about: str = "",
+        narrow: Narrowing | None = None,
+        invariants: Iterable[Invariant] = (),
+        parent: Language | None = None,
+    ) -> None:
+        self.name, self.about, self.parent = name, about, parent
+        self.forms = tuple(forms)
+        self.narrowed = dict(narrow or {})
+        self.invariants = tuple(invariants)
+        self.show, self.interpreter = show, interpreter
+        (self.root,) = [form for form in self.forms if issubclass(form, Program)]
+        for form, field in self.narrowed:
+            if field not in form.field_names:
+                raise TypeError(f"{name} narrows {form.__name__}.{field}, which is not a field")
+
+    def derive(
+        self,
+        name: str,
+        *,
+        about: str = "",
+        drop: Iterable[type[Form]] = (),
+        add: Iterable[type[Form]] = (),
+        narrow: Narrowing | None = None,
+        require: Iterable[Invariant] = (),
+        waive: Iterable[Invariant] = (),
+        show: Callable[[Any], str] | None = None,
+        interpreter: str | None = None,
+    ) -> Language:
+        """Declare a language by its difference from this one."""
+        dropped, waived = set(drop), set(waive)
+        if strangers := sorted(form.__name__ for form in dropped.difference(self.forms)):
+            raise TypeError(f"{name} drops {', '.join(strangers)}, which {self.name} lacks")
+        return Language(
+            name,
+            [*(form for form in self.forms if form not in dropped), *add],
+            about=about,
+            narrow={**self.narrowed, **(narrow or {})},
+            invariants=[*(each for each in self.invariants if each not in waived), *require],
+            show=show or self.show,
+            interpreter=interpreter or self.interpreter,
+            parent=self,
+        )
+
+    def fields(self, form: type[Form]) -> dict[str, Any]:
+        """What each of a form's fields may hold in this language."""
+        return {
+            name: self.narrowed.get((form, name), hint)
+            for name, hint in declared_hints(form).items()
+        }
+
+    def forms_in(self, hint: Any) -> list[type[Form]]:
+        """The forms of this language that a field with that annotation may hold."""
+        categories = tuple(mentioned_forms(hint))
+        return [form for form in self.forms if issubclass(form, categories)]
+
+    def interpret(self, program: Program, world: World) -> int:
+        """Run a program, and return its exit status. `World.run` also catches how it stops."""
+        assert self.interpreter, f"{self.name} has no interpreter"
+        status: int = pkgutil.resolve_name(self.interpreter)(program, world)
+        return status
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+@cache
+def declared_hints(form: type[Form]) -> dict[str, Any]:
+    scope: dict[str, Any] = {}
+    for owner in reversed(form.__mro__):
+        if issubclass(owner, Form):
+            scope.update(vars(sys.modules[owner.__module__]))
+    return {each.name: eval(each.annotation, scope) for each in form.declared if each.name != "at"}
+
+
+def mentioned_forms(hint: Any) -> list[type[Form]]:
+    if parts := get_args(hint):
+        return [form for part in parts for form in mentioned_forms(part)]
+    return [hint] if isinstance(hint, type) and issubclass(hint, Form) else []

@@ -1,0 +1,1 @@
+"""What happens to programs: one pass a file, in folders by stage."""

@@ -1,0 +1,131 @@
+"""The kit, tried on a language small enough to read here."""
+
+from __future__ import annotations
+
+import math
+import pickle
+from collections.abc import Sequence
+
+import pytest
+from pyrsistent import PClass, PVector
+
+from languages.kit import Form, Language, Position, Program, Violation, descendants, fresh, rewrite
+from languages.kit.conformance import check_form
+from languages.kit.depth import with_deep_stack
+from languages.kit.passes import answering_only_for
+from languages.kit.reference import grammar_difference
+from languages.kit.serial import from_json, parse_json, to_json
+
+
+class Expr(Form):
+    pass
+
+
+class Number(Expr):
+    value: float
+
+
+class Name(Expr):
+    name: str
+
+
+class Double(Expr):
+    operand: Expr
+
+
+class Sum(Expr):
+    terms: Sequence[Expr]
+
+
+class Formula(Program):
+    body: Expr
+
+
+Sugared = Language("Sugared", [Formula, Number, Name, Double, Sum], show=repr, interpreter=None)
+Plain = Sugared.derive("Plain", drop=[Double])
+Flat = Plain.derive("Flat", narrow={(Sum, "terms"): Sequence[Number | Name]})
+
+
+@rewrite(Sugared, Plain)
+def expand_doubles(double: Double) -> Expr:
+    return Sum([double.operand, double.operand])
+
+
+def test_forms_are_frozen_pyrsistent_data():
+    total = Sum([Number(1.0)])
+    assert isinstance(total, PClass) and isinstance(total.terms, PVector)
+    with pytest.raises(AttributeError, match="immutable"):
+        total.terms = []
+    assert total.set(terms=[]) == Sum([]) != total
+    assert pickle.loads(pickle.dumps(total)) == total
+
+
+def test_equality_ignores_positions_and_compares_floats_by_their_bits():
+    assert Name("x", at=Position(1, 1)) == Name("x", at=Position(2, 2))
+    assert Number(0.0) != Number(-0.0)
+    assert Number(math.nan) == Number(math.nan)
+
+
+def test_a_rewrite_shares_what_it_leaves_and_hands_positions_on():
+    kept = Sum([Name("y")])
+    result = expand_doubles(Formula(Sum([kept, Double(Name("x"), at=Position(3, 4))])))
+    assert result.body.terms[0] is kept
+    assert result.body.terms[1] == Sum([Name("x"), Name("x")])
+    assert result.body.terms[1].at == Position(3, 4)
+
+
+def test_a_list_is_spliced_and_fresh_names_go_on_from_the_program():
+    @rewrite(Sugared, Sugared)
+    def twice(name: Name):
+        return [Name(fresh(name.name)), Name(fresh())]
+
+    result = twice(Formula(Sum([Name("x.2")]), counter=7, target="armv7"))
+    assert result == Formula(Sum([Name("x.8"), Name("tmp.9")]), counter=9, target="armv7")
+
+
+def test_a_forgotten_form_is_named_when_the_pass_is_declared():
+    def forgetful(name: Name):
+        return name
+
+    with pytest.raises(TypeError, match="does not handle Double"):
+        rewrite(Sugared, Plain)(forgetful)
+    with answering_only_for([Formula, Name]):
+        assert rewrite(Sugared, Plain)(forgetful).name == "forgetful"
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        (Sum([Name("x"), Double(Name("x"))]), "Double, which is not in Flat"),
+        (Sum([Name("x"), Sum([])]), r"Sum.terms must be Number \| Name, not Sum"),
+        (Name(3), "Name.name must be str, not 3"),
+        (None, "Formula.body must be Expr, not None"),
+    ],
+)
+def test_the_grammar_check_names_the_field(body, message):
+    check_form(Formula(Sum([Name("x")])), Flat)
+    with pytest.raises(Violation, match=message):
+        check_form(Formula(body), Flat)
+
+
+def test_a_grammar_prints_as_its_difference():
+    assert "- Expr ::= Double(operand: Expr)" in grammar_difference(Plain)
+    assert "~ Expr ::= Sum(terms: [Number | Name])" in grammar_difference(Flat)
+
+
+def test_json_keeps_positions_and_odd_floats():
+    numbers = [Number(x) for x in (-0.0, math.inf, -math.nan)]
+    program = Formula(Sum(numbers, at=Position(1, 2, "a.h")), counter=3)
+    copy = from_json(parse_json(to_json(program)), Plain)
+    assert copy == program and copy.body.at == program.body.at
+
+
+def test_deep_programs_are_rewritten_and_survive_json():
+    body = Name("x")
+    for _ in range(20_000):
+        body = Sum([body])
+
+    def round_trip():
+        return from_json(parse_json(to_json(expand_doubles(Formula(body)))), Plain)
+
+    assert len(list(descendants(with_deep_stack(round_trip)))) == 20_002
