@@ -23,7 +23,7 @@ class FieldRule:
     def __init__(self, language: Language, form: type[Form], name: str, hint: Any) -> None:
         self.language, self.name, self.place = language, name, f"{form.__name__}.{name}"
         self.optional = type(None) in alternatives(hint)
-        self.collection: type | None = None
+        self.collection: Any = None
         self.hint = type(None) if hint is None else hint
         for part in alternatives(hint):
             if kind := {Sequence: VECTOR, Mapping: MAP}.get(get_origin(part)):

@@ -18,7 +18,7 @@ from __future__ import annotations
 import struct
 from collections.abc import Callable
 from functools import wraps
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
 
 from pyrsistent import PClass, field, pmap, pvector
 from typing_extensions import Self, dataclass_transform
@@ -45,13 +45,14 @@ class Field(NamedTuple):
     keyword_only: bool
 
 
-class Keyword(NamedTuple):
+class Option(NamedTuple):
     default: Any
+    kw_only: bool
 
 
-def keyword(*, default: Any, kw_only: Literal[True] = True) -> Any:
+def option(*, default: Any, kw_only: bool) -> Any:
     """Declares a field that is given by name, so that a subclass's fields can come first."""
-    return Keyword(default)
+    return Option(default, kw_only)
 
 
 if TYPE_CHECKING:
@@ -66,10 +67,8 @@ class FormMeta(PClassMeta):
         for key, annotation in namespace.get("__annotations__", {}).items():
             if not annotation.startswith("ClassVar"):
                 default = namespace.get(key, REQUIRED)
-                by_name = isinstance(default, Keyword)
-                fields[key] = Field(
-                    key, annotation, default.default if by_name else default, by_name
-                )
+                given = default if isinstance(default, Option) else Option(default, False)
+                fields[key] = Field(key, annotation, *given)
                 namespace[key] = field()
         declared = tuple(sorted(fields.values(), key=lambda each: each.keyword_only))
         namespace["declared"] = declared
@@ -160,7 +159,7 @@ def frozen_default(field: Field) -> Any:
     return pvector() if field.default == () else field.default
 
 
-@dataclass_transform(frozen_default=True, field_specifiers=(keyword,))
+@dataclass_transform(frozen_default=True, field_specifiers=(option,))
 class Record:
     """Shows type checkers a frozen dataclass, and has room for what `remembered` works out."""
 
@@ -168,7 +167,7 @@ class Record:
 
 
 class Form(PClass, Record, metaclass=FormMeta):
-    at: Position | None = keyword(default=None)
+    at: Position | None = option(default=None, kw_only=True)
 
     declared: ClassVar[tuple[Field, ...]]
     field_names: ClassVar[tuple[str, ...]]
@@ -207,9 +206,9 @@ def restore(cls: type[Form], values: list[Any]) -> Form:
 class Program(Form):
     """The root of a program. A pass need not fill these in: they are carried over for it."""
 
-    target: str = keyword(default="")
-    cpu: str = keyword(default="")  # Optional instruction sets, such as "avx2".
-    counter: int = keyword(default=0)  # The number in the last fresh name.
+    target: str = option(default="", kw_only=True)
+    cpu: str = option(default="", kw_only=True)  # Optional instruction sets, such as "avx2".
+    counter: int = option(default=0, kw_only=True)  # The number in the last fresh name.
 
 
 def remembered(analysis: Callable[[F], T]) -> Callable[[F], T]:
