@@ -1,0 +1,76 @@
+"""Compile a program to a static Linux executable, to assembly, or up to any pass."""
+
+from __future__ import annotations
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from driver import options
+from driver.errors import FAILED, SUCCESS, WrongCall
+from driver.files import protect_inputs, read_bytes, write_output
+from driver.job import Job, load
+from languages.kit import Program
+
+
+def compile(argv: list[str]) -> int:
+    parser = options.command_parser("compile", __doc__)
+    parser.add_argument("file", metavar="FILE", help="a source file, or a JSON dump")
+    parser.add_argument("-o", dest="output", metavar="OUT", help="'-' is standard output")
+    kind = parser.add_mutually_exclusive_group().add_argument
+    kind("-S", dest="suffix", action="store_const", const=".s", default="", help="write assembly")
+    kind("-c", dest="suffix", action="store_const", const=".o", help="write an object file")
+    kind("--until", metavar="PASS", help="print the program as it is after this pass")
+    parser.add_argument("--format", choices=("text", "json"), default="text", help="for --until")
+    parser.add_argument("--check", action="store_true", help="check every pass on the way")
+    options.add_pipeline_options(parser)
+    options.add_toolchain_options(parser)
+    options.add_checker_options(parser)
+    args = parser.parse_args(argv)
+    if args.format == "json" and not args.until:
+        raise WrongCall("--format json needs --until PASS")
+
+    job = load(args.file, options.options_from(args), args.until)
+    if job.options.target == "rars":
+        args.suffix = ".s"
+    output = args.output or ("-" if args.until else stem(args.file) + args.suffix)
+    replacements = [path for _, path in job.options.replace]
+    protect_inputs(output, [args.file, job.path, args.input or "", *replacements])
+    with job.diagnosing():
+        program, status = checked(job, args) if args.check else (job.run(), SUCCESS)
+        if program is not None:
+            is_executable = not args.until and not args.suffix
+            write_output(output, product(job, program, args), executable=is_executable)
+    return status
+
+
+def stem(path: str) -> str:
+    name, suffix = Path(path).name, options.suffix_of(path)
+    return (name[: -len(suffix)] if suffix else Path(path).stem) or "a.out"
+
+
+def checked(job: Job, args: Namespace) -> tuple[Program | None, int]:
+    from driver.checker import check
+    from driver.checker.report import conclusion
+
+    stdin = read_bytes(args.input) if args.input else b""
+    report = check(job, stdin, steps=args.steps, executable=not args.suffix)
+    if not report.ok:
+        print(conclusion(report, job), file=sys.stderr)
+    return (None, FAILED) if report.failed_pass else (report.program, report.status)
+
+
+def product(job: Job, program: Program, args: Namespace) -> str | bytes:
+    if args.format == "json":
+        from driver.dumps import dump
+        from driver.pipeline import pipeline, through
+
+        last = through(pipeline(job.options.lang, job.options.level or 0), args.until)[-1]
+        return dump(job, last.name, last.output, program)
+    text = job.final_language.show(program).rstrip("\n") + "\n"
+    if args.until or args.suffix == ".s":
+        return text
+    from driver.toolchain.linking import build
+
+    with build(text, job.options, object_only=args.suffix == ".o") as built:
+        return built.read_bytes()

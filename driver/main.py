@@ -1,0 +1,109 @@
+"""The `driver` command: finds the subcommand, and turns what goes wrong into a message."""
+
+from __future__ import annotations
+
+import gc
+import io
+import os
+import pkgutil
+import signal
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+# Each is a function from its arguments to an exit status, imported only when it is called.
+COMMANDS = {
+    "compile": ("commands.compile:compile", "make an executable, assembly, or any stage between"),
+    "run": ("commands.run:run", "compile a program and run it"),
+    "interpret": ("commands.interpret:interpret", "run a program in any stage's interpreter"),
+    "check": ("commands.check:check", "check every pass on a program, and name a wrong one"),
+    "passes": ("commands.passes:passes", "list the pipeline"),
+    "grammar": ("commands.grammar:grammar", "show a language, whole or as its difference"),
+    "test": ("commands.test:test", "run folders of cases"),
+    "explore": ("explorer.commands:explore", "write one page that shows every stage"),
+    "fuzz": ("fuzz.commands:fuzz", "look for a wrong pass with random programs"),
+    "reduce": ("fuzz.commands:reduce", "shrink a program on which a pass fails"),
+    "homework": ("homework.commands:homework", "start, check, grade and export milestones"),
+}
+
+
+def usage() -> str:
+    rows = [f"  {name:<11}{about}" for name, (_, about) in COMMANDS.items()]
+    return "\n".join(
+        [
+            "usage: driver COMMAND [ARGUMENTS]\n",
+            "A nanopass compiler for Egg-Eater, SysY and C, with every pass checked.\n",
+            *rows,
+            "\n`driver COMMAND --help` gives a command's options.",
+        ]
+    )
+
+
+def dispatch(argv: Sequence[str]) -> int:
+    from driver.errors import SUCCESS, WRONG_CALL, WrongCall
+
+    if not argv or argv[0] in ("-h", "--help"):
+        print(usage(), file=sys.stdout if argv else sys.stderr)
+        return SUCCESS if argv else WRONG_CALL
+    name, *arguments = argv
+    if name == "--version":
+        from importlib.metadata import version
+
+        print("tinypass", version("tinypass"))
+        return SUCCESS
+    if name not in COMMANDS:
+        raise WrongCall(f"{name!r} is not a command; they are {', '.join(COMMANDS)}")
+    command = pkgutil.resolve_name(f"driver.{COMMANDS[name][0]}")
+    status: int = command([f"./{word}" if is_dashed_file(word) else word for word in arguments])
+    return status
+
+
+def is_dashed_file(word: str) -> bool:
+    """A file such as `-x.egg`, which would be taken for an option."""
+    return word.startswith("-") and "." in word and os.path.isfile(word)
+
+
+def call(argv: Sequence[str]) -> int:
+    """Carry out a command line, and return its exit status."""
+    from driver.errors import FAILED, Failure, describe_crash
+    from languages.kit.depth import with_deep_stack
+
+    try:
+        status = with_deep_stack(lambda: dispatch(argv))
+        sys.stdout.flush()
+        return status
+    except SystemExit as request:  # From argparse, which has said why.
+        return int(request.code or 0)
+    except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + 13
+    except Exception as error:
+        if os.environ.get("TINYPASS_TRACEBACK"):
+            raise
+        if isinstance(error, Failure):
+            print(error.report(), file=sys.stderr)
+            return error.status
+        cause = error if isinstance(error, OSError) else f"a bug: {describe_crash(error)}"
+        print(f"driver: error: {cause}", file=sys.stderr)
+        return FAILED
+
+
+def prepare_process() -> None:
+    # Forms make no cycles, so frequent collections would only walk the program again and again.
+    gc.set_threshold(1_000_000, 10, 100)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def main() -> NoReturn:
+    prepare_process()
+    try:
+        status = call(sys.argv[1:])
+    except KeyboardInterrupt:
+        print("driver: interrupted", file=sys.stderr)
+        status = 128 + signal.SIGINT
+    gc.freeze()  # Spares the last collection.
+    sys.exit(status)

@@ -1,0 +1,145 @@
+"""The options that mean the same in every command that takes them."""
+
+from __future__ import annotations
+
+import os
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from typing import NamedTuple
+
+from driver.errors import WrongCall
+from languages.targets import TARGETS
+
+# A longer suffix comes before the one that it ends in.
+SUFFIXES = {
+    ".egg": "egg",
+    ".sy": "sysy",
+    ".sysy": "sysy",
+    ".c": "c",
+    ".ir.txt": "lab-ir",
+    ".txt": "lab",
+    ".expr": "expr",
+}
+LANGS = tuple(dict.fromkeys(SUFFIXES.values()))
+
+# What operating systems call the machines that we compile for.
+MACHINES = {
+    "x86-64": ("x86_64", "amd64"),
+    "x86-32": ("i386", "i486", "i586", "i686", "x86"),
+    "aarch64": ("aarch64", "arm64"),
+    "armv7": ("armv7l", "armv8l"),
+    "riscv64": ("riscv64",),
+    "riscv32": ("riscv32",),
+}
+DEFAULT_STEPS = 1_000_000
+
+
+class Options(NamedTuple):
+    """An empty `lang` or `target`, or no `level`, is settled when a file is loaded."""
+
+    lang: str = ""
+    target: str = ""
+    level: int | None = None
+    cpu: str = ""
+    skip: tuple[str, ...] = ()
+    replace: tuple[tuple[str, str], ...] = ()  # Each is a pass's name and a file.
+    flags: tuple[str, ...] = ()  # For C's preprocessor.
+    cc: str = ""
+    runner: str = ""
+
+
+def host_target() -> str:
+    """The target that this machine is, or "" if it is none of them."""
+    name = os.environ["PROCESSOR_ARCHITECTURE"] if sys.platform == "win32" else os.uname().machine
+    return next((target for target, names in MACHINES.items() if name.lower() in names), "")
+
+
+def native_cpu(target: str) -> str:
+    """The optional instruction sets that both this machine and our back end have."""
+    if target.startswith("x86") and os.path.exists("/proc/cpuinfo"):
+        with open("/proc/cpuinfo") as description:
+            return "avx2" if "avx2" in description.read().split() else ""
+    return ""
+
+
+def suffix_of(path: str) -> str:
+    """The suffix that says which language a file is in, in lower case; "" if it has none."""
+    return next((suffix for suffix in SUFFIXES if path.lower().endswith(suffix)), "")
+
+
+def lang_of(path: str, text: str = "") -> str:
+    if not suffix_of(path):
+        raise WrongCall(f"its suffix is none of {', '.join(SUFFIXES)}: give --lang", path)
+    lang = SUFFIXES[suffix_of(path)]
+    return "lab-ir" if lang == "lab" and text.lstrip().startswith("(") else lang
+
+
+def command_parser(name: str, about: str | None) -> ArgumentParser:
+    return ArgumentParser(prog=f"driver {name}", description=about, allow_abbrev=False)
+
+
+def add_pipeline_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("the pipeline").add_argument
+    add("--lang", choices=LANGS, default="", help="by default, from the file's suffix")
+    add("--target", choices=TARGETS, default="", help="by default, this machine")
+    add("-O", dest="level", type=int, choices=(0, 1, 2), help="-O1 and -O2 optimize alike")
+    add("--cpu", choices=("baseline", "native", "avx2"), default="baseline",
+        help="the instruction sets to use: every machine's, or this one's")  # fmt: skip
+    add("--skip", action="append", default=[], metavar="PASS", help="leave a pass out")
+    add("--replace", action="append", default=[], type=replacement, metavar="PASS=FILE",
+        help="use your own pass: a .py file, or a program that filters JSON")  # fmt: skip
+    add("-I", dest="flags", action="append", default=[], type="-I".__add__, metavar="DIR",
+        help="look for C headers there")  # fmt: skip
+    add("-D", dest="flags", action="append", default=[], type="-D".__add__, metavar="NAME[=VALUE]",
+        help="define a C macro")  # fmt: skip
+
+
+def add_toolchain_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("the toolchain").add_argument
+    add("--cc", default="", metavar="COMMAND", help="assemble and link with this C compiler")
+    add("--runner", default="", metavar="COMMAND", help="run under this; 'emulator' is built in")
+
+
+def add_checker_options(parser: ArgumentParser, *, input: bool = True) -> None:
+    add = parser.add_argument_group("the checker").add_argument
+    if input:
+        add("--input", metavar="FILE", help="the program's standard input; by default, none")
+    add("--steps", type=positive, default=DEFAULT_STEPS, metavar="N",
+        help=f"give up on a source that takes more steps (default {DEFAULT_STEPS})")  # fmt: skip
+
+
+def add_jobs_option(parser: ArgumentParser) -> None:
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    parser.add_argument("-j", "--jobs", type=positive, default=cores, metavar="N",
+                        help="how many processes to use; by default, one a core")  # fmt: skip
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) == 0:
+        raise ArgumentTypeError(f"{text!r} is not a whole number above zero")
+    return int(text)
+
+
+def replacement(text: str) -> tuple[str, str]:
+    name, _, path = text.partition("=")
+    if not name or not path:
+        raise ArgumentTypeError(f"{text!r} is not of the form PASS=FILE")
+    return name, path
+
+
+def options_from(args: Namespace) -> Options:
+    """Gather what `add_pipeline_options` and `add_toolchain_options` declared."""
+    target = args.target or host_target()
+    if args.cpu == "avx2" and not target.startswith("x86"):
+        raise WrongCall(f"--cpu avx2 is for x86, not {target}")
+    return Options(
+        lang=args.lang,
+        target=args.target,
+        level=args.level,
+        cpu=native_cpu(target) if args.cpu == "native" else args.cpu.replace("baseline", ""),
+        skip=tuple(args.skip),
+        replace=tuple(args.replace),
+        flags=tuple(args.flags),
+        cc=getattr(args, "cc", ""),
+        runner=getattr(args, "runner", ""),
+    )

@@ -1,0 +1,104 @@
+"""Child processes that are bounded in time and output, and never outlive us."""
+
+from __future__ import annotations
+
+import atexit
+import os
+import shlex
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any, NamedTuple
+
+from driver.errors import WrongCall
+
+OUTPUT_LIMIT = 1 << 30
+running: dict[subprocess.Popen[bytes], bool] = {}  # Whether each has a process group of its own.
+
+
+class Ran(NamedTuple):
+    status: int  # Negative for a signal.
+    stdout: bytes
+    stderr: bytes
+    stopped: str = ""  # Why we ended it, if we did.
+
+
+def describe_status(status: int) -> str:
+    if status >= 0:
+        return f"exited with status {status}"
+    names = {each.value: each.name for each in signal.Signals}
+    meaning = signal.strsignal(-status) if -status in names else None
+    return f"died of signal {names.get(-status, -status)}" + (f" ({meaning})" if meaning else "")
+
+
+def split_command(command: str) -> list[str]:
+    try:
+        words = shlex.split(command, posix=os.name != "nt")
+    except ValueError as error:
+        raise WrongCall(f"cannot read the command {command!r}: {error}") from None
+    if not words:
+        raise WrongCall("a command cannot be blank")
+    return words
+
+
+def stop(child: subprocess.Popen[bytes]) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        if running.pop(child, False) and sys.platform != "win32":
+            os.killpg(child.pid, signal.SIGKILL)
+        child.kill()
+    child.wait()
+
+
+@atexit.register  # On Python 3.10 an interrupt does not unwind the thread that does the work.
+def stop_all() -> None:
+    for child in list(running):
+        stop(child)
+
+
+@contextmanager
+def started(
+    command: Sequence[str], *, own_group: bool, **settings: Any
+) -> Iterator[subprocess.Popen[bytes]]:
+    """A child in a group of its own is stopped with its children, but has no terminal."""
+    try:
+        child = subprocess.Popen(command, start_new_session=own_group, **settings)
+    except OSError as error:
+        raise WrongCall(f"cannot run {command[0]}: {error.strerror}") from None
+    running[child] = own_group
+    try:
+        yield child
+    finally:
+        stop(child)
+
+
+def capture(
+    command: Sequence[str],
+    stdin: bytes = b"",
+    *,
+    seconds: float = float("inf"),
+    output_limit: int = OUTPUT_LIMIT,
+    env: Mapping[str, str] | None = None,
+    cwd: str | os.PathLike[str] | None = None,
+) -> Ran:
+    """Run a command to its end, or until it passes a limit."""
+    file = tempfile.TemporaryFile
+    with file() as input, file() as output, file() as errors:
+        input.write(stdin)
+        input.seek(0)
+        streams = {"stdin": input, "stdout": output, "stderr": errors}
+        deadline, stopped = time.monotonic() + seconds, ""
+        with started(command, own_group=True, env=env, cwd=cwd, **streams) as child:
+            pause = 0.0002
+            while child.poll() is None and not stopped:
+                time.sleep(pause := min(pause * 1.2, 0.02))
+                if time.monotonic() > deadline:
+                    stopped = f"was still running after {seconds:g} seconds"
+                elif sum(os.fstat(f.fileno()).st_size for f in (output, errors)) > output_limit:
+                    stopped = f"printed more than {output_limit >> 20} MiB"
+        output.seek(0)
+        errors.seek(0)
+        return Ran(child.returncode, output.read(output_limit), errors.read(output_limit), stopped)

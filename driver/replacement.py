@@ -1,0 +1,105 @@
+"""`--replace PASS=FILE`: a user's own pass, in Python or as a program that filters JSON."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from functools import partial
+from types import ModuleType
+from typing import Any
+
+from driver.dumps import dump, parse_dump, program_in
+from driver.errors import Failure, PassError, WrongCall, describe_crash
+from driver.files import encode, read_bytes
+from driver.job import Job
+from driver.pipeline import Stage, position
+from driver.processes import capture, describe_status
+from languages.kit import Pass, Program, Violation
+from languages.kit.context import run_in_context
+from languages.kit.serial import read_position
+from languages.source import CompileError, Diagnostic
+
+StandIn = Callable[[Program], Any]
+
+
+def with_replacements(job: Job) -> Job:
+    stages = list(job.stages)
+    for name, path in job.options.replace:
+        position(stages, name)
+        for index, stage in enumerate(stages):
+            if stage.answers_to(name):
+                after = stages[index - 1].name if index else ""
+                stages[index] = stage._replace(stand_in=load_stand_in(path, stage, job, after))
+    return job._replace(stages=stages)
+
+
+def load_stand_in(path: str, stage: Stage, job: Job, after: str) -> StandIn:
+    """A function that gives a program in the stage's grammar, or raises `PassError`."""
+    if path.lower().endswith(".py"):
+        return partial(call_python, python_pass(path, stage), path, stage)
+    if not os.path.isfile(path) or not os.access(path, os.X_OK):
+        raise WrongCall("a replacement must be a .py file or an executable file", path)
+    return partial(call_filter, os.path.abspath(path), stage, job, after)
+
+
+@contextmanager
+def running_users_code(path: str) -> Iterator[None]:
+    """What it prints goes to standard error, and its exceptions are placed in its own file."""
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    except CompileError:
+        raise
+    except (Exception, SystemExit) as crash:
+        raise PassError(f"raised {describe_crash(crash, path)}") from crash
+
+
+def python_pass(path: str, stage: Stage) -> StandIn:
+    name = stage.module.rpartition("/")[2]
+    module = sys.modules[f"replaced_{name}"] = ModuleType(f"replaced_{name}")
+    module.__file__, code = path, read_bytes(path)
+    try:
+        with running_users_code(path):
+            exec(compile(code, path, "exec", dont_inherit=True), vars(module))
+    except PassError as error:
+        raise Failure(f"importing the pass {stage.name} {error}", path) from error
+    defined: StandIn | None = getattr(module, name, None)
+    if not callable(defined):
+        raise WrongCall(f"to replace {stage.name}, it must define `{name}(program)`", path)
+    return defined if isinstance(defined, Pass) else partial(run_in_context, defined)
+
+
+def call_python(function: StandIn, path: str, stage: Stage, program: Program) -> Any:
+    from languages.kit.conformance import check_form
+
+    with running_users_code(path):
+        result = function(program)
+    check_form(result, stage.output)
+    return result
+
+
+def call_filter(path: str, stage: Stage, job: Job, after: str, program: Program) -> Any:
+    ran = capture([path], encode(dump(job, after, stage.input, program)))
+    complaints = ran.stderr.decode(errors="replace")
+    if ran.status != 0:
+        raise PassError(f"{describe_status(ran.status)}\n{complaints[-2000:]}".rstrip())
+    sys.stderr.write(complaints)
+    try:
+        data = parse_dump(ran.stdout.decode("utf-8-sig", "surrogateescape"))
+    except Violation as violation:
+        raise PassError(f"printed no dump: {violation}") from None
+    if errors := data.get("errors"):
+        first, *more = [Diagnostic(str(e["message"]), read_position(e.get("at"))) for e in errors]
+        raise CompileError(*first, *more)
+    result = program_in(data, stage.output)
+    counter = max(program.counter, result.counter, highest_number(ran.stdout))
+    return result.set(target=program.target, cpu=program.cpu, counter=counter)
+
+
+def highest_number(text: bytes) -> int:
+    """Of the names like `tmp.17` in a dump, so that a filter need not keep the counter itself."""
+    import re
+
+    return max(map(int, re.findall(rb'\.(\d{1,15})"', text)), default=0)
