@@ -54,7 +54,7 @@ def resume(path: str, options: Options) -> Job:
 
 
 def read_job(data: dict[str, Any], options: Options) -> Job:
-    from driver.checker.form import check_invariants
+    from driver.checker.form import broken_invariant
 
     allowed = {"format": [FORMAT], "lang": LANGS, "target": list(TARGETS), "level": [0, 1, 2]}
     for key, values in allowed.items():
@@ -76,7 +76,8 @@ def read_job(data: dict[str, Any], options: Options) -> Job:
     language = done[-1].output if done else Text
     program = program_in(data, language)
     program = program.set(target=target, cpu=options.cpu or program.cpu)
-    check_invariants(program, language)
+    if problem := broken_invariant(program, language):
+        raise Violation(f"it breaks the {problem.check}: {problem.message}")
     source = str(data.get("source", "program"))
     options = options._replace(lang=lang, target=target, level=level)
     return Job(source, text_to_quote(source), options, program, language, after or "", stages)

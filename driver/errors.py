@@ -20,6 +20,9 @@ class Failure(Exception):
         super().__init__(message)
         self.place = place
 
+    def __reduce__(self) -> tuple[type[Failure], tuple[str, str]]:
+        return type(self), (str(self), self.place)
+
     def report(self) -> str:
         return f"{self.place}: error: {self}"
 

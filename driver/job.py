@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from driver.errors import Failure, WrongCall, describe_errors
 from driver.files import read_text
-from driver.options import Options, host_target, lang_of
+from driver.options import Options, default_target, lang_of
 from driver.pipeline import Stage, pipeline, position, run_stages, without
 from languages.kit import Language, Program
 from languages.source import CompileError, Source, Text
@@ -66,7 +66,7 @@ def load(path: str, options: Options, until: str | None = None) -> Job:
 
 def from_text(text: str, options: Options, until: str | None = None, path: str = "program") -> Job:
     """The job for a program in `options.lang`."""
-    target, level = options.target or host_target() or "x86-64", options.level or 0
+    target, level = options.target or default_target(), options.level or 0
     options = options._replace(target=target, level=level)
     source = Source(path, text, options.lang, options.flags, target=target, cpu=options.cpu)
     return arrange(Job(path, text, options, source, Text, "", pipeline(options.lang, level)), until)
@@ -87,7 +87,7 @@ def arrange(job: Job, until: str | None) -> Job:
         job = with_replacements(job)
     wanted = {stage.name for stage in whole[start:end]}
     stages = [stage for stage in without(job.stages, job.options.skip) if stage.name in wanted]
-    return job._replace(stages=stages, complete=end == len(whole))
+    return job._replace(stages=stages, complete=end == len(whole) and "backend" in whole[-1].module)
 
 
 def reject_if_invalid(job: Job) -> None:

@@ -54,6 +54,10 @@ def host_target() -> str:
     return next((target for target, names in MACHINES.items() if name.lower() in names), "")
 
 
+def default_target() -> str:
+    return host_target() or "x86-64"
+
+
 def native_cpu(target: str) -> str:
     """The optional instruction sets that both this machine and our back end have."""
     if target.startswith("x86") and os.path.exists("/proc/cpuinfo"):
@@ -129,7 +133,7 @@ def replacement(text: str) -> tuple[str, str]:
 
 def options_from(args: Namespace) -> Options:
     """Gather what `add_pipeline_options` and `add_toolchain_options` declared."""
-    target = args.target or host_target()
+    target = args.target or default_target()
     if args.cpu == "avx2" and not target.startswith("x86"):
         raise WrongCall(f"--cpu avx2 is for x86, not {target}")
     return Options(

@@ -1,10 +1,11 @@
-"""Child processes that are bounded in time and output, and never outlive us."""
+"""Child processes, bounded in time and output, and scratch folders. Neither outlives us."""
 
 from __future__ import annotations
 
 import atexit
 import os
 import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -12,12 +13,18 @@ import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from driver.errors import WrongCall
 
 OUTPUT_LIMIT = 1 << 30
 running: dict[subprocess.Popen[bytes], bool] = {}  # Whether each has a process group of its own.
+scratch_folders: set[Path] = set()
+
+
+class CannotRun(WrongCall):
+    pass
 
 
 class Ran(NamedTuple):
@@ -25,6 +32,15 @@ class Ran(NamedTuple):
     stdout: bytes
     stderr: bytes
     stopped: str = ""  # Why we ended it, if we did.
+
+    @property
+    def shell_status(self) -> int:
+        return shell_status(self.status)
+
+
+def shell_status(status: int) -> int:
+    """A signal as a shell reports it."""
+    return status if status >= 0 else 128 - status
 
 
 def describe_status(status: int) -> str:
@@ -50,13 +66,26 @@ def stop(child: subprocess.Popen[bytes]) -> None:
         if running.pop(child, False) and sys.platform != "win32":
             os.killpg(child.pid, signal.SIGKILL)
         child.kill()
-    child.wait()
+    child.wait(timeout=60)  # With a timeout it polls, which is safe in a signal handler.
 
 
 @atexit.register  # On Python 3.10 an interrupt does not unwind the thread that does the work.
-def stop_all() -> None:
+def clean_up() -> None:
     for child in list(running):
         stop(child)
+    for folder in list(scratch_folders):
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+@contextmanager
+def scratch_folder(inside: Path | None = None) -> Iterator[Path]:
+    folder = Path(tempfile.mkdtemp(prefix="tinypass-", dir=inside))
+    scratch_folders.add(folder)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+        scratch_folders.remove(folder)
 
 
 @contextmanager
@@ -67,7 +96,7 @@ def started(
     try:
         child = subprocess.Popen(command, start_new_session=own_group, **settings)
     except OSError as error:
-        raise WrongCall(f"cannot run {command[0]}: {error.strerror}") from None
+        raise CannotRun(f"cannot run {command[0]}: {error.strerror}") from None
     running[child] = own_group
     try:
         yield child

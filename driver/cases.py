@@ -1,0 +1,88 @@
+"""Cases: a program, its input, and what it must do.
+
+NAME.out holds standard output and then the exit status. NAME.err holds instead a phrase that
+standard error must contain. NAME.in, if there is one, is standard input.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from driver.checker.behaviour import first_difference
+from driver.errors import WrongCall
+from driver.files import read_bytes
+from driver.options import suffix_of
+from driver.processes import Ran, describe_status
+
+
+class Case(NamedTuple):
+    program: Path
+
+    def beside(self, suffix: str) -> Path | None:
+        """NAME with that suffix, in either letter case, if there is such a file."""
+        name = self.program.name[
+            : -len(suffix_of(self.program.name) or self.program.suffix) or None
+        ]
+        paths = [self.program.with_name(name + each) for each in (suffix, suffix.upper())]
+        return next((path for path in paths if path.is_file()), None)
+
+    @property
+    def has_expectation(self) -> bool:
+        return bool(self.beside(".out") or self.beside(".err"))
+
+    @property
+    def stdin(self) -> bytes:
+        return read_bytes(path) if (path := self.beside(".in")) else b""
+
+    def complaint(self, ran: Ran) -> str:
+        """What is wrong with that run; "" if nothing is."""
+        errors = ran.stderr.decode(errors="replace").strip()
+        how_it_ended = f"it {describe_status(ran.status)}" + (f": {errors[:400]}" * bool(errors))
+        if ran.stopped:
+            return f"it {ran.stopped}"
+        if path := self.beside(".out"):
+            expected, seen = (
+                comparable(read_bytes(path)),
+                comparable(transcript(ran.stdout, ran.status)),
+            )
+            if expected == seen:
+                return ""
+            output, _, status = expected.rpartition(b"\n")
+            if status != b"%d" % ran.status:
+                return f"expected exit status {status.decode(errors='replace')}, but {how_it_ended}"
+            return "{}: expected {}, seen {}".format(
+                *first_difference(output, seen.rpartition(b"\n")[0])
+            )
+        path = self.beside(".err")
+        assert path
+        phrase = read_bytes(path).decode("utf-8-sig", "replace").strip()
+        if ran.status != 0 and phrase.lower() in errors.lower():
+            return ""
+        return f"expected the error {phrase!r}, but {how_it_ended}"
+
+
+def transcript(stdout: bytes, status: int) -> bytes:
+    """What NAME.out holds for such a run."""
+    separator = b"\n" if stdout and not stdout.endswith(b"\n") else b""
+    return b"%s%s%d\n" % (stdout, separator, status)
+
+
+def comparable(text: bytes) -> bytes:
+    """Without a byte-order mark, or white space at the end of a line or of the whole."""
+    lines = text.removeprefix(b"\xef\xbb\xbf").rstrip().split(b"\n")
+    return b"\n".join([line.rstrip() for line in lines])
+
+
+def find_programs(paths: Iterable[str]) -> list[Case]:
+    """Every program that is named, or is anywhere below a folder that is."""
+    found: list[Path] = []
+    for path in map(Path, paths):
+        if not path.exists():
+            raise WrongCall("there is no such file or folder", str(path))
+        inside = sorted(path.rglob("*"))
+        found += (
+            [p for p in inside if suffix_of(p.name) and p.is_file()] if path.is_dir() else [path]
+        )
+    return [Case(path) for path in dict.fromkeys(found)]

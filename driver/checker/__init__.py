@@ -1,0 +1,126 @@
+"""The checker: runs the pipeline on one program, and names the first pass that goes wrong.
+
+After each pass come form, invariants and promises (form.py), then behaviour (behaviour.py); last
+comes the real executable.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from itertools import chain, islice
+
+from driver.checker.behaviour import compare, difference_of_executable, observe
+from driver.checker.form import is_unchanged, run_pass
+from driver.checker.verdicts import EXECUTABLE, Behaviour, Problem, Report, Row
+from driver.job import Job, reject_if_invalid
+from driver.options import DEFAULT_STEPS
+from driver.pipeline import run_stages
+from languages.kit import Program
+from languages.source import CompileError
+
+__all__ = ["Behaviour", "Problem", "Report", "Row", "check", "source_behaviour"]
+
+PASS_SECONDS = 5.0  # For a small program.
+
+
+def check(
+    job: Job,
+    stdin: bytes = b"",
+    *,
+    steps: int = DEFAULT_STEPS,
+    executable: bool = True,
+    pass_seconds: float = PASS_SECONDS,
+    on_row: Callable[[Row], None] = lambda row: None,
+) -> Report:
+    """Raises `CompileError` if the program is invalid. `on_row` hears of each pass as it ends."""
+    rows: list[Row] = []
+    expected = None
+    program, language, steps_before = job.program, job.language, 0
+    for row in statically_checked(job, pass_seconds):
+        if row.program is not None and not row.problem:
+            if expected is None:
+                expected = source_behaviour(job, stdin, steps, parsed=row)
+                steps_before = expected.steps
+            if expected.ending != "exit":
+                row = row._replace(verdict="inconclusive")
+            elif is_source(job, row) or (
+                row.language.interpreter == language.interpreter
+                and is_unchanged(program, row.program)
+            ):
+                row = row._replace(steps=steps_before)
+            else:
+                count, problem = compare(row.program, row.language, stdin, expected, steps_before)
+                row, steps_before = row._replace(steps=count).failing(problem), count or 0
+        rows.append(row)
+        on_row(row)
+        if row.program is None or row.problem:
+            rest = [Row(stage.name, stage.output, "not run") for stage in job.stages[len(rows) :]]
+            return Report([*rows, *rest], expected, None)
+        program, language = row.program, row.language
+
+    expected = expected or source_behaviour(job, stdin, steps)
+    linkable = job.complete and job.options.target != "rars"
+    if not executable or not linkable or expected.ending != "exit":
+        return Report(rows, expected, program)
+    last = check_executable(job, program, stdin, expected)
+    on_row(last)
+    return Report(rows, expected, program, last)
+
+
+def statically_checked(job: Job, seconds: float) -> Iterator[Row]:
+    """A row for each pass. The front end runs at once, as an invalid program has no meaning."""
+    rows = run_passes(job, seconds + len(job.text) / 5_000)
+    front_end = list(islice(rows, sum(stage.in_front_end for stage in job.stages)))
+    is_intact = job.complete and not job.options.skip
+    if not is_intact or any(stage.stand_in for stage in job.stages if stage.in_front_end):
+        reject_if_invalid(job)
+    return chain(front_end, rows)
+
+
+def run_passes(job: Job, seconds: float) -> Iterator[Row]:
+    """Stops after a pass that fails."""
+    program = job.program
+    for stage in job.stages:
+        try:
+            row = run_pass(stage, program, seconds)
+        except CompileError as error:
+            if not any(each.stand_in for each in job.stages):
+                raise
+            run_stages([each._replace(stand_in=None) for each in job.stages], job.program)
+            problem = Problem("run", f"it rejects a valid program: {error}")
+            row = Row(stage.name, stage.output, "failed", problem=problem)
+        yield row
+        if row.program is None or row.problem:
+            return
+        program, seconds = row.program, seconds + 10 * row.seconds
+
+
+def is_source(job: Job, row: Row) -> bool:
+    """Is this the reference parser's output, which defines what the program means?"""
+    first = job.stages[0]
+    return not job.after and row.name == first.name and not first.stand_in
+
+
+def source_behaviour(
+    job: Job, stdin: bytes = b"", steps: int = DEFAULT_STEPS, *, parsed: Row | None = None
+) -> Behaviour:
+    """What the program means: its run in the source language, or in that of the dump."""
+    if parsed is None:
+        reject_if_invalid(job)
+    if job.after:
+        return observe(job.program, job.language, stdin, steps)
+    if parsed and parsed.program and is_source(job, parsed):
+        return observe(parsed.program, parsed.language, stdin, steps)
+    parse = job.stages[0]._replace(stand_in=None)
+    return observe(run_stages([parse], job.program), parse.output, stdin, steps)
+
+
+def check_executable(job: Job, program: Program, stdin: bytes, expected: Behaviour) -> Row:
+    from driver.toolchain.linking import BadAssembly
+    from driver.toolchain.running import execute
+
+    row = Row(EXECUTABLE, job.final_language, "ok")
+    try:
+        return row.failing(difference_of_executable(expected, execute(job, program, stdin)))
+    except BadAssembly as error:
+        return row.failing(Problem("form", str(error)))
