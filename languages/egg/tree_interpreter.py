@@ -1,0 +1,114 @@
+"""What all of Egg-Eater's interpreters share: variables, calls and the order of evaluation.
+
+A subclass says what its values are, by giving the meaning of the forms that make and use them.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from languages.egg import forms as e
+from languages.execution.engine import Cell, Engine, Routine
+from languages.execution.faults import Fault
+from languages.execution.world import World
+from languages.kit import Form, children
+
+Meaning = Callable[..., Any]
+
+
+class TreeInterpreter(ABC):
+    def __init__(self, module: e.Module, world: World) -> None:
+        self.module, self.world, self.engine = module, world, Engine(world)
+        self.routines = {function.name: self.routine(function) for function in module.functions}
+        self.scope: dict[str, Cell | None] = {}
+
+    @abstractmethod
+    def constant(self, literal: Any) -> Any:
+        """The value of a literal."""
+
+    @abstractmethod
+    def meaning(self, form: Form) -> Meaning:
+        """What a form does, as a function of the values of its children."""
+
+    @abstractmethod
+    def condition(self, test: Any) -> tuple[Meaning, list[e.Expr]]:
+        """How to choose a branch: a function, and the expressions whose values it takes."""
+
+    def run(self) -> int:
+        main = self.module.main
+        self.engine.run(self.routine(e.Def("main", [], e.Print(main, at=main.at))))
+        return 0
+
+    def routine(self, function: e.Def) -> Routine:
+        return Routine(self.engine, function.name, partial(self.translate, function))
+
+    def translate(self, function: e.Def, code: Routine) -> None:
+        self.code = code
+        code.parameters = [self.declare(param.name) for param in function.params]
+        self.scope = {
+            p.name: cell for p, cell in zip(function.params, code.parameters, strict=True)
+        }
+        self.deliver(function.body, None)
+
+    def declare(self, name: str) -> Cell:
+        """A new cell. In a trace, a number tells apart the variables that share a name."""
+        taken = self.code.names
+        return self.code.variable(f"{name}#{len(taken)}" if name in taken else name)
+
+    def deliver(self, expr: e.Expr, dest: Cell | None) -> None:
+        """Add the steps that leave a value in `dest`; with no `dest`, that return it."""
+        code = self.code
+        match expr:
+            case e.Let(bindings, body):
+                outer = {binding.name: self.scope.get(binding.name) for binding in bindings}
+                for binding in bindings:
+                    self.deliver(binding.value, cell := self.declare(binding.name))
+                    self.scope[binding.name] = cell
+                self.deliver(body, dest)
+                self.scope.update(outer)
+            case e.Begin(effects, result):
+                for effect in effects:
+                    self.perform(effect, None)
+                self.deliver(result, dest)
+            case e.If(test, then, otherwise) | e.Branch(test, then, otherwise):
+                holds, operands = self.condition(test)
+                yes, no, done = code.label(), code.label(), code.label()
+                code.branch(test, holds, [self.cell(each) for each in operands], yes, no)
+                for label, branch in ((yes, then), (no, otherwise)):
+                    code.place(branch, label)
+                    self.deliver(branch, dest)
+                    code.jump(branch, done)
+                if dest is not None:
+                    code.place(expr, done)
+            case e.Call(name, args):
+                if name not in self.routines:
+                    raise Fault(f"the function {name} is not defined")
+                cells = [self.cell(arg) for arg in args]
+                if dest is None:
+                    code.tail_call(expr, self.routines[name], cells)
+                else:
+                    code.call(expr, code.constant(self.routines[name]), cells, dest)
+            case _ if dest is None:
+                code.leave(expr, self.cell(expr))
+            case e.Atom():
+                code.copy(expr, dest, self.cell(expr))
+            case _:
+                self.perform(expr, dest)
+
+    def perform(self, form: Form, dest: Cell | None) -> None:
+        operands = children(form.test if isinstance(form, e.Guard) else form)
+        self.code.perform(form, self.meaning(form), *[self.cell(x) for x in operands], dest=dest)
+
+    def cell(self, expr: e.Expr) -> Cell:
+        """Add the steps that evaluate an expression, and say where its value will be."""
+        if isinstance(expr, e.Var):
+            if (cell := self.scope.get(expr.name)) is None:
+                raise Fault(f"the variable {expr.name} is unbound")
+            return cell
+        if isinstance(expr, e.Atom):
+            return self.code.constant(self.constant(expr))
+        self.deliver(expr, cell := self.code.temporary())
+        return cell

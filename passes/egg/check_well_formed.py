@@ -1,0 +1,63 @@
+"""Report every static error, so that no later pass need think of them.
+
+def f(x, x): y       =>    1:10: duplicate parameter `x`
+f(1)                       1:14: unbound variable `y`
+                           2:1: arity mismatch: `f` takes 2 arguments, but is given 1
+"""
+
+from collections.abc import Iterable
+
+from pyrsistent import PSet, pset
+
+from languages.egg import Egg, WellFormed
+from languages.egg.forms import Binding, Call, Def, Let, Module, Num, Var
+from languages.egg.values import LARGEST, SMALLEST
+from languages.kit import Form, children, transform
+from languages.source import CompileError, Diagnostic
+
+
+@transform(Egg, WellFormed)
+def check_well_formed(program: Module) -> Module:
+    errors: list[Diagnostic] = []
+    arity = {function.name: len(function.params) for function in reversed(program.functions)}
+
+    def report(form: Form, message: str) -> None:
+        errors.append(Diagnostic(message, form.at))
+
+    def check_distinct(named: Iterable[Def | Var | Binding], what: str) -> None:
+        seen = set()
+        for each in named:
+            if each.name in seen:
+                report(each, f"duplicate {what} `{each.name}`")
+            seen.add(each.name)
+
+    def check(form: Form, scope: PSet[str]) -> None:
+        match form:
+            case Var(name) if name not in scope:
+                report(form, f"unbound variable `{name}`")
+            case Num(value) if not SMALLEST <= value <= LARGEST:
+                report(form, f"this number is too large: the range is {SMALLEST} to {LARGEST}")
+            case Call(name) if name not in arity:
+                report(form, f"the function `{name}` is not defined")
+            case Call(name, args) if len(args) != arity[name]:
+                takes = f"{arity[name]} argument{'s' * (arity[name] != 1)}"
+                report(form, f"arity mismatch: `{name}` takes {takes}, but is given {len(args)}")
+            case Def(_, params):
+                check_distinct(params, "parameter")
+                scope = pset(param.name for param in params)
+            case Let(bindings, body):
+                check_distinct(bindings, "binding")
+                for binding in bindings:
+                    check(binding.value, scope)
+                    scope = scope.add(binding.name)
+                return check(body, scope)
+        for child in children(form):
+            check(child, scope)
+        return None
+
+    check_distinct(program.functions, "function")
+    check(program, pset())
+    if errors:
+        first, *rest = sorted(errors, key=lambda error: error.at or ())
+        raise CompileError(first.message, first.at, *rest)
+    return program

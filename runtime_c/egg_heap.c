@@ -1,0 +1,171 @@
+/* Egg-Eater's heap: a copying collector with two generations.
+ *
+ *     | nursery | old space | spare space |
+ *
+ * Compiled code bumps a pointer through the nursery, which is small enough to stay in the cache.
+ * When it is full, its reachable tuples are copied to the end of the old space. When the old space
+ * has doubled, its reachable tuples are copied to the spare one, and the two change places.
+ *
+ * A tuple never changes, so an old one cannot point to a young one: the stack holds all the roots,
+ * and there is no write barrier.
+ *
+ * EGG_GC_STRESS=1 in the environment collects at each allocation. EGG_HEAP_MIB=n limits the heap. */
+#define _GNU_SOURCE
+#include "egg.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#define HEAP_MARGIN 512 /* Compiled code may use this much beyond the limit. */
+#define LOWEST_START (256 * MIB)
+#define HIGHEST_END (2048 * MIB)
+#define SMALLEST_NURSERY (MIB / 4)
+#define FIRST_OLD_LIMIT (20 * MIB)
+#define MOVED 0 /* In place of a length. The first element then says where to. */
+
+typedef struct {
+    uintptr_t start, used;
+} Space;
+
+uint32_t egg_heap_limit;
+
+static Space nursery, old, spare;
+static size_t largest_nursery, largest_old, old_limit;
+static int stressed;
+
+static _Noreturn void out_of_memory(void) { egg_fail(5, "error: out of memory\n"); }
+static size_t min(size_t a, size_t b) { return a < b ? a : b; }
+static size_t max(size_t a, size_t b) { return a > b ? a : b; }
+
+/* The compiler describes the frame at each call that may collect. */
+
+typedef struct {
+    uintptr_t return_address, size, root_count, root_offsets[];
+} Frame;
+
+extern const uintptr_t egg_frames[]; /* A count, and then that many `Frame`s. */
+
+static const Frame **frame_table;
+static size_t frame_mask;
+
+static const Frame **frame_slot(uintptr_t return_address) {
+    size_t i = (uint64_t)return_address * 0x9E3779B97F4A7C15u >> 32 & frame_mask;
+    while (frame_table[i] && frame_table[i]->return_address != return_address)
+        i = (i + 1) & frame_mask;
+    return &frame_table[i];
+}
+
+static void index_frames(void) {
+    while (frame_mask < 4 * egg_frames[0]) frame_mask = 2 * frame_mask + 1;
+    frame_table = (const Frame **)egg_map(0, (frame_mask + 1) * sizeof *frame_table);
+    if (!frame_table) out_of_memory();
+    const Frame *frame = (const Frame *)&egg_frames[1];
+    for (uintptr_t i = 0; i < egg_frames[0]; i++) {
+        *frame_slot(frame->return_address) = frame;
+        frame = (const Frame *)&frame->root_offsets[frame->root_count];
+    }
+}
+
+/* Cheney's algorithm: the copies not yet scanned are the queue of work. */
+
+static size_t tuple_bytes(uint32_t length) { return (4 * (size_t)length + 8) & ~(size_t)7; }
+
+/* If `*place` is a tuple in `from`, point it at the tuple's copy. Gives the new end of the copies. */
+static inline char *forward(Value *place, Space from, char *end) {
+    Value value = *place;
+    if (!is_tuple(value) || value - from.start >= from.used) return end;
+    Tuple *tuple = as_tuple(value);
+    if (tuple->length != MOVED) {
+        size_t size = tuple_bytes(tuple->length);
+        /* Most tuples are small, and a copy of fixed size is quickest, even if it takes too much. */
+        if (size <= 32)
+            memcpy(end, tuple, 32);
+        else
+            memcpy(end, tuple, size);
+        tuple->length = MOVED;
+        tuple->elements[0] = (uintptr_t)end + 1;
+        end += size;
+    }
+    *place = tuple->elements[0];
+    return end;
+}
+
+/* Copy all that is reachable in `from` to the end of `to`. Gives the size of the stack. */
+static size_t evacuate(Space from, Space *to, char *stack, uintptr_t return_address) {
+    char *scan = (char *)to->start + to->used, *end = scan, *top = stack;
+    for (const Frame *frame = *frame_slot(return_address); frame;) {
+        for (uintptr_t i = 0; i < frame->root_count; i++)
+            end = forward((Value *)(stack + frame->root_offsets[i]), from, end);
+        stack += frame->size;
+        return_address = ((uintptr_t *)stack)[-1];
+        if (return_address != frame->return_address) frame = *frame_slot(return_address);
+    }
+    while (scan < end) {
+        Tuple *tuple = (Tuple *)scan;
+        uint32_t length = tuple->length;
+        for (uint32_t i = 0; i < length; i++) end = forward(&tuple->elements[i], from, end);
+        scan += tuple_bytes(length);
+    }
+    to->used = (uintptr_t)end - to->start;
+    return stack - top;
+}
+
+static void collect_old(char *stack, uintptr_t return_address) {
+    evacuate(old, &spare, stack, return_address);
+    madvise((void *)old.start, old.used, MADV_DONTNEED);
+    Space emptied = {old.start, 0};
+    old = spare, spare = emptied;
+    /* A heap that is all but full would spend its time collecting. */
+    if (old.used > largest_old - largest_old / 8) out_of_memory();
+    size_t wanted = stressed ? old.used + old.used / 8 : max(2 * old.used, FIRST_OLD_LIMIT);
+    old_limit = min(wanted, largest_old);
+}
+
+/* Gives the heap pointer for an empty nursery of about `wanted` bytes, and at least `needed`. */
+static uint32_t open_nursery(size_t wanted, size_t needed) {
+    if (needed + HEAP_MARGIN > largest_nursery) out_of_memory();
+    nursery.used = max(stressed ? 0 : min(wanted, largest_nursery), needed + HEAP_MARGIN);
+    egg_heap_limit = stressed ? 0 : nursery.start + nursery.used - HEAP_MARGIN;
+    return nursery.start;
+}
+
+/* Compiled code calls this when it lacks room for `size` bytes. Gives the new heap pointer. */
+uint32_t egg_collect(uint32_t size, char *stack) {
+    uintptr_t return_address = (uintptr_t)__builtin_return_address(0);
+    if (!frame_table) index_frames();
+    size_t before = old.used;
+    size_t stack_bytes = evacuate(nursery, &old, stack, return_address);
+    size_t survivors = old.used - before;
+    if (old.used > old_limit) collect_old(stack, return_address);
+    if (stressed) memset((void *)nursery.start, 0xDB, nursery.used); /* A missed root will show. */
+    /* The next collection will cost about as much as this one: let enough work come between. */
+    size_t for_survivors = min(max(64 * survivors, nursery.used - nursery.used / 8), 8 * MIB);
+    return open_nursery(max(max(for_survivors, 4 * stack_bytes), SMALLEST_NURSERY), size);
+}
+
+/* Set aside as many addresses as we can that fit in a value. Memory is used only when touched. */
+static Space reserve_addresses(size_t most) {
+    for (uintptr_t hint = LOWEST_START; hint < HIGHEST_END; hint += 32 * MIB) {
+        size_t size = min(most, HIGHEST_END - hint);
+        char *start = egg_map(hint, size);
+        if (start && (sizeof start == sizeof(Value) || (uintptr_t)start + size <= HIGHEST_END))
+            return (Space){(uintptr_t)start, size};
+        if (start) munmap(start, size);
+    }
+    out_of_memory();
+}
+
+uint32_t egg_heap_start(void) {
+    const char *stress = getenv("EGG_GC_STRESS"), *cap = getenv("EGG_HEAP_MIB");
+    stressed = stress && atoi(stress);
+    Space all = reserve_addresses(cap && atoi(cap) > 0 ? min(atoi(cap), 2048) * MIB : HIGHEST_END);
+    /* In sixteenths: 1 for the nursery, and 7 for each space, which can always take a full one. */
+    size_t part = all.used / 16;
+    largest_nursery = part, largest_old = 6 * part;
+    nursery.start = all.start;
+    old.start = all.start + part;
+    spare.start = all.start + 8 * part + part / 2;
+    old_limit = stressed ? 0 : min(FIRST_OLD_LIMIT, largest_old);
+    return open_nursery(SMALLEST_NURSERY, 0);
+}
