@@ -37,19 +37,18 @@ def check(
     expected = None
     program, language, steps_before = job.program, job.language, 0
     for row in statically_checked(job, pass_seconds):
-        if row.program is not None and not row.problem:
+        if (after := row.program) and not row.problem:
             if expected is None:
                 expected = source_behaviour(job, stdin, steps, parsed=row)
                 steps_before = expected.steps
             if expected.ending != "exit":
                 row = row._replace(verdict="inconclusive")
             elif is_source(job, row) or (
-                row.language.interpreter == language.interpreter
-                and is_unchanged(program, row.program)
+                row.language.interpreter == language.interpreter and is_unchanged(program, after)
             ):
                 row = row._replace(steps=steps_before)
             else:
-                count, problem = compare(row.program, row.language, stdin, expected, steps_before)
+                count, problem = compare(after, row.language, stdin, expected, steps_before)
                 row, steps_before = row._replace(steps=count).failing(problem), count or 0
         rows.append(row)
         on_row(row)

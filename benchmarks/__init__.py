@@ -1,0 +1,1 @@
+"""Measurements of tinypass beside its peers. `python -m benchmarks` runs them; Linux only."""

@@ -1,0 +1,71 @@
+"""The emulator is given C from the bundled compiler, so that only it is under test."""
+
+import signal
+import subprocess
+
+import pytest
+
+from driver.options import Options
+from driver.processes import capture
+from driver.toolchain.libc import zig_cc
+from driver.toolchain.running import runner_for
+
+TARGETS = ["x86-32", "x86-64", "armv7", "aarch64", "riscv32", "riscv64"]
+PROGRAM = r"""
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+static char *guard;
+static void *nothing(void *unused) { return unused; }
+static void on_fault(int number, siginfo_t *info, void *context) {
+    printf("signal %d at %d\n", number, (int)((char *)info->si_addr - guard));
+    exit(7);
+}
+
+int main(void) {
+    int choice;
+    double x;
+    if (scanf("%d %lf", &choice, &x) != 2) return 1;
+    if (choice == 1) abort();
+    if (choice == 2) *(volatile int *)8 = 0;
+
+    long total = 0;
+    for (int i = 0; i < 1500; i++) {
+        volatile char *kept = malloc(50000);
+        volatile char *freed = mmap(0, 8192, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
+        total += freed[5000] + (kept[0] = 2);
+        freed[5000] = 1;
+        munmap((void *)freed, 8192);
+    }
+    pthread_t thread;
+    int refused = pthread_create(&thread, 0, nothing, 0) != 0;
+    printf("%g %ld %d %d\n", x * 1.5, total, refused, time(0) > 1000000000);
+
+    char *hint = (char *)0x20000000;
+    guard = mmap(hint, 1 << 30, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (guard != hint || mprotect(guard + 4096, 4096, PROT_READ | PROT_WRITE)) return 2;
+    static char stack[65536];
+    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, 0);
+    struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    sigaction(SIGSEGV, &action, 0);
+    for (volatile char *p = guard + 5000;; p--) *p = 1;
+}
+"""
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_libc_memory_and_signals(target, tmp_path):
+    (tmp_path / "a.c").write_text(PROGRAM)
+    subprocess.run([*zig_cc(target), "a.c", "-o", "a"], cwd=tmp_path, check=True)
+    command = [*runner_for(Options(target=target, runner="emulator")), str(tmp_path / "a")]
+
+    ran = capture(command, b"0 2.5", seconds=120)
+    assert (ran.status, ran.stdout) == (7, b"3.75 3000 1 1\nsignal 11 at 4095\n"), ran.stderr
+    assert capture(command, b"1 0", seconds=120).status == -signal.SIGABRT
+    assert capture(command, b"2 0", seconds=120).status == -signal.SIGSEGV
