@@ -45,7 +45,7 @@ def measure(
                 found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
                 peak = int(found[1]) if found else peak
             if time.perf_counter() > start + seconds:
-                return child.kill()
+                child.kill()
 
     with open(stdin or os.devnull) as input, file() as output, file() as errors:
         streams, start = {"stdin": input, "stdout": output, "stderr": errors}, time.perf_counter()

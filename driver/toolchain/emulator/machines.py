@@ -107,7 +107,8 @@ def machine(
 ) -> Machine:
     """`control` is pc, sp and any link register; `call` is the result, number and arguments."""
     (pc, sp, *link), (result, number, *arguments) = named(control), named(call)
-    return Machine(*cpu, pc, sp, trap, number, arguments, result, calls, named(handler), *link[:1])
+    returns = link[0] if link else None
+    return Machine(*cpu, pc, sp, trap, number, arguments, result, calls, named(handler), returns)
 
 
 def riscv_machine(mode: int, word_bytes: int, calls: Mapping[int, str]) -> Machine:
