@@ -35,6 +35,11 @@ class Job(NamedTuple):
     def final_language(self) -> Language:
         return self.stages[-1].output if self.stages else self.language
 
+    @property
+    def inputs(self) -> list[str]:
+        """The files that no output may replace."""
+        return [self.path, *(path for _, path in self.options.replace)]
+
     def run(self) -> Any:
         """The program after the last stage."""
         return run_stages(self.stages, self.program)

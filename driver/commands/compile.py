@@ -34,8 +34,7 @@ def compile(argv: list[str]) -> int:
     if job.options.target == "rars":
         args.suffix = ".s"
     output = args.output or ("-" if args.until else stem(args.file) + args.suffix)
-    replacements = [path for _, path in job.options.replace]
-    protect_inputs(output, [args.file, job.path, args.input or "", *replacements])
+    protect_inputs(output, [args.file, args.input or "", *job.inputs])
     with job.diagnosing():
         program, status = checked(job, args) if args.check else (job.run(), SUCCESS)
         if program is not None:
