@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from languages.blocks.arithmetic import Operation, conversion, operation
-from languages.blocks.helpers import HELPERS
+from languages.blocks.arithmetic import Operation, operation
+from languages.blocks.helpers import WIDE_DIVISIONS
 from languages.execution.world import World
 from languages.library import Library
 
@@ -23,12 +23,9 @@ def memcpy(world: World, destination: int, source: int, size: int) -> int:
     return destination
 
 
-def register(name: str, meaning: Operation, parameters: tuple[str, ...], result: str) -> None:
-    library.function(*parameters, result=result, name=name)(lambda world, *args: meaning(*args))
+def register_division(name: str, divide: Operation) -> None:
+    library.function("i64", "i64", result="i64", name=name)(lambda world, a, b: divide(a, b))
 
 
-for (op, source, result), name in HELPERS.items():
-    if source == result:
-        register(name, operation(op, source), (source, source), result)
-    else:
-        register(name, conversion(op, source, result), (source,), result)
+for op, name in WIDE_DIVISIONS.items():
+    register_division(name, operation(op, "i64"))

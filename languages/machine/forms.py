@@ -1,0 +1,118 @@
+"""The forms of machine code, for every target. What an instruction means is in its target's table."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from languages.blocks.forms import ConventionName, Data, Slot, Storage, Symbol, Type, Var
+from languages.kit import Form, Program
+
+# The storages that hold arguments passed on the stack: those that a function gets, and gives.
+INCOMING, OUTGOING = "incoming", "outgoing"
+
+
+class Reg(Form):
+    """A register, by its full-width name: the instruction decides how much of it is used."""
+
+    name: str
+
+
+class Imm(Form):
+    value: int
+
+
+class Home(Form):
+    """A variable's place in the frame: `offset` bytes into the area kept for homes."""
+
+    offset: int
+    type: Type
+
+
+class Mem(Form):
+    """The memory at `base + offset + index * scale`."""
+
+    base: Var | Reg | Home | Slot | Symbol
+    offset: int = 0
+    index: Var | Reg | Home | None = None
+    scale: int = 1
+
+
+class Label(Form):
+    """A block of this function."""
+
+    name: str
+
+
+Operand = Var | Reg | Home | Imm | Mem | Label | Symbol
+
+
+class Site(Form):
+    """The registers that a call or a return reads, and those that a call writes.
+
+    If the call `collects`, `roots` are the places that hold live values.
+    """
+
+    convention: ConventionName
+    arguments: Sequence[str]
+    results: Sequence[str] = ()
+    collects: bool = False
+    roots: Sequence[Home | Mem] = ()
+
+
+class Instr(Form):
+    """An opcode from the target's table. The destination comes first, however it is printed."""
+
+    op: str
+    args: Sequence[Operand] = ()
+    site: Site | None = None
+    comment: str = ""
+
+
+class BasicBlock(Form):
+    """Only the last instructions go to other blocks. `live` names what is live after them."""
+
+    label: str
+    body: Sequence[Instr]
+    cold: bool = False
+    live: Sequence[str] | None = None
+    aligned: bool = False
+
+
+class Node(Form):
+    """A variable, with the variables and the registers whose place it may not share."""
+
+    variable: Var
+    neighbours: Sequence[str]
+    registers: Sequence[str] = ()
+
+
+class Frame(Form):
+    """`size` counts from the return address, in the top word, down to the stack pointer.
+
+    Below the return address lie the `saved` registers. The prelude runs in `opened_in`.
+    """
+
+    size: int
+    saved: Sequence[str]
+    opened_in: Sequence[str]
+
+
+class Procedure(Form):
+    """It starts at its first block. In one with a `heap`, the heap pointer keeps its register."""
+
+    name: str
+    blocks: Sequence[BasicBlock]
+    storage: Sequence[Storage] = ()
+    convention: ConventionName = "c"
+    exported: bool = False
+    heap: bool = False
+    graph: Sequence[Node] | None = None
+    registers: Mapping[str, str] | None = None
+    frame: Frame | None = None
+
+
+class Module(Program):
+    procedures: Sequence[Procedure]
+    data: Sequence[Data] = ()
+    runtime: str = "c"
+    entry: str = "main"

@@ -1,0 +1,247 @@
+"""The meaning of machine code, for every target and every stage of the back end.
+
+Until `prelude-conclusion`, the interpreter makes each frame and keeps the callee-saved registers
+itself. After it the program must, and is checked at every return.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+from languages.blocks.forms import Symbol
+from languages.blocks.linking import Linker
+from languages.blocks.types import round_up
+from languages.execution.engine import Code, Engine, Frame, Routine
+from languages.execution.faults import UNSET, Exhausted, Fault, Unsupported
+from languages.execution.memory import GAP, NOT_SET, STACK_BYTES
+from languages.execution.world import World
+from languages.library import External
+from languages.machine.bits import Linkage
+from languages.machine.forms import INCOMING, OUTGOING, Instr, Label, Module, Procedure, Site
+from languages.machine.steps import StepWriter
+from languages.targets import target_record
+
+MOST_REGISTERS = 80
+
+
+def interpret(module: Module, world: World) -> int:
+    return Interpreter(module, world, keeps_frames=True).run()
+
+
+def interpret_assembly(module: Module, world: World) -> int:
+    return Interpreter(module, world, keeps_frames=False).run()
+
+
+class Promise(NamedTuple):
+    """What a caller expects to find when a call returns."""
+
+    return_address: int
+    registers: list[Any]  # As they were at the call.
+    saved: list[int]
+    kept: list[int]  # The registers that are not spoiled.
+
+
+class MachineRoutine(Routine):
+    """A trace watches the registers as well as the variables."""
+
+    machine: Interpreter
+
+    def visible(self, frame: Frame) -> dict[str, Any]:
+        registers = {name: self.machine.registers[n] for name, n in self.machine.numbers.items()}
+        return super().visible(frame) | registers
+
+
+class Interpreter:
+    def __init__(self, module: Module, world: World, *, keeps_frames: bool) -> None:
+        self.module, self.world, self.keeps_frames = module, world, keeps_frames
+        self.target = target = target_record(module.target)
+        self.engine = Engine(world)
+        self.numbers: dict[str, int] = {}
+        self.registers: list[Any] = [UNSET] * MOST_REGISTERS
+        self.sp = self.number(target.stack_pointer)
+        self.word = target.model.word
+        self.pushed = 0 if target.link_register else target.model.word_bytes  # By a call.
+        self.promises: list[Promise] = []
+        routines = []
+        for procedure in module.procedures:
+            routines.append(MachineRoutine(self.engine, procedure.name, partial(self.translate, procedure)))
+            routines[-1].machine = self
+        self.linker = Linker(world, module.runtime, routines, module.data)
+        self.linkage = Linkage(world, target.conventions["c"], self.read, self.write)
+        self.stack_bottom = world.memory.allocate(STACK_BYTES)
+
+    def number(self, register: str) -> int:
+        return self.numbers.setdefault(register, len(self.numbers))
+
+    def read(self, name: str) -> Any:
+        whole, first_bit = self.target.views.get(name, (name, 0))
+        bits = self.registers[self.number(whole)]
+        return bits if bits is UNSET else bits >> first_bit
+
+    def write(self, name: str, bits: Any) -> None:
+        self.registers[self.number(self.target.views.get(name, (name, 0))[0])] = bits
+
+    def run(self) -> int:
+        entry = self.linker.function(self.module.entry)
+        if not isinstance(entry, Routine):
+            raise Unsupported(f"the program has no function {self.module.entry}")
+        convention, stack = self.target.conventions["c"], self.stack_bottom + STACK_BYTES - 64
+        for index, name in enumerate(convention.saved):
+            self.write(name, 0x5AFE0000 + index)  # Wild, if used as an address.
+        for name, bits in [*self.target.constants.items(), (self.target.stack_pointer, stack)]:
+            self.write(name, bits)
+        self.linkage.start_program(self.linker.entry_arguments(2), stack)
+        self.begin_call(0xCA11, *self.survivors("c", convention.integer_results))
+        self.engine.run(entry)
+        return self.linkage.exit_status()
+
+    def survivors(self, convention: str, passed: Any) -> tuple[list[int], list[int]]:
+        """The registers that a callee saves; and those, with the ones that carry something."""
+        target = self.target
+        saved = [*target.conventions[convention].saved, target.stack_pointer]
+        kept = [*saved, *passed, *target.constants, *[target.heap_pointer] * (convention == "tail")]
+        return [self.number(name) for name in saved], [self.number(name) for name in kept]
+
+    def spoil_all_but(self, kept: list[int]) -> None:
+        registers, fresh = self.registers, [UNSET] * MOST_REGISTERS
+        for number in kept:
+            fresh[number] = registers[number]
+        registers[:] = fresh
+
+    def translate(self, procedure: Procedure, code: Routine) -> None:
+        size, slots = self.frame_of(procedure)
+        code.add(procedure, lambda frame: self.open_frame(size - self.pushed))
+        for index, block in enumerate(procedure.blocks):
+            if index:
+                code.place(block, code.label(block.label))
+            for instr in block.body:
+                self.instruction(code, instr, instr, size - self.pushed, slots)
+        code.end(procedure, partial(fault, f"control runs off the end of {procedure.name}"))
+
+    def frame_of(self, procedure: Procedure) -> tuple[int, dict[str, int]]:
+        """The frame's size and each storage's offset, made up if there is no layout yet."""
+        if procedure.frame is not None:
+            return procedure.frame.size, {}
+        size, slots = 0, {}
+        for storage in sorted(procedure.storage, key=lambda each: each.name != OUTGOING):
+            slots[storage.name] = size
+            size = round_up(size + storage.size + GAP, 16)
+        return size + 16, slots | {INCOMING: size + 16}
+
+    def instruction(
+        self, code: Routine, instr: Instr, written: Instr, depth: int, slots: dict[str, int]
+    ) -> None:
+        """Add the steps of `instr`, which is the instruction `written` or a part of it."""
+        opcode, writer = self.target.opcodes[instr.op], StepWriter(self, code, slots)
+        if opcode.expansion:
+            for part in opcode.expansion(*instr.args):
+                self.instruction(code, part.set(site=instr.site), written, depth, slots)
+        elif opcode.flow == "next":
+            code.add(written, writer.ordinary(instr, opcode))
+        elif opcode.flow == "jump":
+            code.jump(written, self.destination(code, instr))
+        elif opcode.flow == "branch":
+            following = code.label()
+            code.end(written, writer.branch(instr, opcode, self.destination(code, instr), following))
+            code.code = following
+        elif opcode.flow == "call":
+            assert instr.site is not None
+            following = code.label()
+            code.end(written, self.call(writer.value(instr.args[0]), instr.site, following))
+            code.code = following
+        elif opcode.flow == "return":
+            code.end(written, self.leave)
+        else:
+            code.end(written, partial(self.tail_call, writer.value(instr.args[0]), depth))
+
+    def destination(self, code: Routine, instr: Instr) -> Code:
+        where = instr.args[0]
+        if isinstance(where, Label):
+            return code.label(where.name)
+        assert isinstance(where, Symbol)
+
+        def fail(frame: Frame) -> None:
+            function = self.linker.function(where.name)
+            if isinstance(function, External):
+                function.bind(self.world)()
+            raise Fault(f"{where.name} is not a library function that ends the program")
+
+        trap = Code()
+        trap.steps, trap.forms = [fail], [instr]
+        return trap
+
+    def call(self, callee: Callable[[Frame], int], site: Site, resume: Code) -> Callable[[Frame], Code]:
+        _, passed = self.survivors(site.convention, site.arguments)
+        saved, kept = self.survivors(site.convention, site.results)
+        _, unspoiled = self.survivors(site.convention, ())
+        return_address = self.world.memory.allocate(0, 4)
+        registers, alignment = self.registers, self.target.stack_alignment
+
+        def step(frame: Frame) -> Code:
+            function = self.linker.function_at(callee(frame))
+            if registers[self.sp] % alignment:
+                raise Fault(f"the stack pointer is not a multiple of {alignment} at a call")
+            self.spoil_all_but(passed)
+            if isinstance(function, External):
+                self.linkage.call(function, registers[self.sp], partial(self.spoil_all_but, unspoiled))
+                return resume
+            self.begin_call(return_address, saved, kept)
+            return self.engine.call(function, (), resume, None)
+
+        return step
+
+    def begin_call(self, return_address: int, saved: list[int], kept: list[int]) -> None:
+        self.promises.append(Promise(return_address, self.registers.copy(), saved, kept))
+        if self.pushed:
+            self.registers[self.sp] -= self.pushed
+            self.world.memory.store[self.word](self.registers[self.sp], return_address)
+        else:
+            self.write(self.target.link_register, return_address)
+
+    def open_frame(self, depth: int) -> None:
+        bottom = self.registers[self.sp] - depth
+        if bottom < self.stack_bottom + GAP:
+            raise Exhausted("stack exhausted")
+        self.world.memory.mark(bottom, depth, NOT_SET)
+        if self.keeps_frames:
+            self.registers[self.sp] = bottom
+
+    def tail_call(self, callee: Callable[[Frame], int], depth: int, frame: Frame) -> Code:
+        function = self.linker.function_at(callee(frame))
+        if not isinstance(function, Routine):
+            raise Fault("a tail call leaves for a library function")
+        if self.keeps_frames:
+            self.registers[self.sp] += depth
+        return self.engine.enter(function, ())
+
+    def leave(self, frame: Frame) -> Code | None:
+        registers, promise = self.registers, self.promises.pop()
+        if self.keeps_frames:
+            for number in promise.saved:
+                registers[number] = promise.registers[number]
+        else:
+            self.check_return(promise)
+        self.spoil_all_but(promise.kept)
+        return self.engine.leave(None)
+
+    def check_return(self, promise: Promise) -> None:
+        registers = self.registers
+        if self.pushed:
+            address = self.world.memory.load[self.word](registers[self.sp])
+            registers[self.sp] += self.pushed
+        else:
+            address = self.read(self.target.link_register)
+        for number in reversed(promise.saved):
+            now, before = registers[number], promise.registers[number]
+            # A caller may keep only a double in a callee-saved vector register.
+            if now is not before and before is not UNSET and (now is UNSET or (now ^ before) % 2**64):
+                name = list(self.numbers)[number]
+                raise Fault(f"the callee-saved register {name} is not as the caller left it")
+        if address is UNSET or address != promise.return_address:
+            raise Fault("the return address has been overwritten")
+
+
+def fault(message: str, frame: Frame) -> None:
+    raise Fault(message)

@@ -1,0 +1,141 @@
+"""Machine code as text. Once no variable is left, the text is what the assembler reads."""
+
+from __future__ import annotations
+
+
+from collections.abc import Iterator
+from typing import Any
+
+from languages.blocks.forms import Data, Int, Kind, Slot, Symbol, Values, Var
+from languages.kit import Form
+from languages.machine import forms as m
+from languages.machine.target import Target
+from languages.targets import target_record
+
+FRAME_TABLE = "egg_frames"
+
+
+def show(form: Form) -> str:
+    printer = Printer(target_record(getattr(form, "target", "")))
+    match form:
+        case m.Module():
+            return "\n".join([*printer.module(form), ""])
+        case m.Procedure():
+            return "\n".join(printer.procedure(form))
+        case m.BasicBlock():
+            return "\n".join(printer.block(form))
+        case m.Instr():
+            return printer.instruction(form)
+        case Data():
+            return "\n".join(printer.syntax.data(form))
+        case Var() | m.Reg() | m.Imm() | m.Mem() | m.Home() | m.Label() | Symbol():
+            return printer.operand(form)
+    return repr(form)
+
+
+class Printer:
+    def __init__(self, target: Target) -> None:
+        self.target, self.syntax = target, target.syntax
+        self.within: m.Procedure | None = None
+        self.frames: list[list[Int | Symbol]] = []
+
+    def module(self, module: m.Module) -> Iterator[str]:
+        yield from self.syntax.opening(module)
+        for procedure in module.procedures:
+            yield ""
+            yield from self.procedure(procedure)
+        laid_out = any(each.heap and each.frame for each in module.procedures)
+        for data in [*module.data, *[self.frame_table()] * laid_out]:
+            yield ""
+            yield from self.syntax.data(data)
+        yield from self.syntax.closing(module)
+
+    def procedure(self, procedure: m.Procedure) -> list[str]:
+        self.within = procedure
+        lines = self.syntax.heading(procedure)
+        for note in notes(procedure):
+            lines += self.remark(note)
+        for block in procedure.blocks:
+            lines += self.block(block)
+        return lines + self.syntax.footing(procedure)
+
+    def block(self, block: m.BasicBlock) -> list[str]:
+        lines = [f"\t{self.syntax.loop_alignment}"] if block.aligned else []
+        lines.append(f"{self.label(block.label)}:")
+        for instr in block.body:
+            lines.append("\t" + self.instruction(instr).replace("\n", "\n\t"))
+            if instr.site is not None and instr.site.collects and self.within and self.within.frame:
+                lines.append(f"{self.record_frame(instr.site, self.within.frame)}:")
+        if block.live is not None:
+            lines += self.remark(f"live: {', '.join(block.live) or 'nothing'}")
+        return lines
+
+    def instruction(self, instr: m.Instr) -> str:
+        opcode = self.target.opcodes.get(instr.op)
+        if opcode is None or len(opcode.operands) != len(instr.args):
+            return f"{instr.op} {', '.join(map(self.operand, instr.args))}"  # For a wrong pass.
+        texts = [
+            rule.show(arg, self.operand) if rule.show else self.operand(arg, rule.kind)
+            for rule, arg in zip(opcode.operands, instr.args, strict=False)
+        ]
+        text = opcode.text
+        text = text.format(*texts) if isinstance(text, str) else text(instr.args, texts)
+        comment = instr.comment
+        if instr.site is not None and instr.site.roots:
+            comment = f"roots: {', '.join(map(self.operand, instr.site.roots))}"
+        if comment:
+            first, newline, rest = text.partition("\n")
+            return f"{first:<28}{self.syntax.comment} {' '.join(comment.split())}{newline}{rest}"
+        return text
+
+    def operand(self, operand: Any, kind: Kind | None = None) -> str:
+        form = type(operand)
+        if form is m.Reg:
+            return self.syntax.register(operand.name, kind)
+        if form is m.Imm:
+            return self.syntax.immediate(operand.value)
+        if form is m.Mem:
+            return self.syntax.memory(operand, self.operand)
+        if form is m.Label:
+            return self.label(operand.name)
+        if form is Symbol:
+            return self.syntax.symbol(operand)
+        if form is m.Home:
+            return f"home[{operand.offset}]"
+        return f"&{operand.name}" if form is Slot else str(operand.name)
+
+    def label(self, name: str) -> str:
+        return self.syntax.label(self.within.name, name) if self.within and self.within.frame else name
+
+    def remark(self, text: str) -> list[str]:
+        import textwrap  # Final assembly has no remarks, and should not pay for this.
+
+        return [f"\t{self.syntax.comment} {line}" for line in textwrap.wrap(text, 88)]
+
+    def record_frame(self, site: m.Site, frame: m.Frame) -> str:
+        """Note a call for the collector, and return the label of its return address."""
+        label = self.label(f"return.{len(self.frames)}.")
+        numbers = [frame.size, len(site.roots), *(root.offset for root in site.roots)]
+        self.frames.append([Symbol(label), *(Int(n, self.target.model.word) for n in numbers)])
+        return label
+
+    def frame_table(self) -> Data:
+        """A count; then for each call its return address, frame size, count of roots and roots."""
+        word, size = self.target.model.word, self.target.model.word_bytes
+        pieces, filled = [], 0
+        for row in [[Int(len(self.frames), word)], *self.frames]:
+            pieces.append(Values(filled, word, row))
+            filled += size * len(row)
+        return Data(FRAME_TABLE, filled, size, pieces, exported=True)
+
+
+def notes(procedure: m.Procedure) -> Iterator[str]:
+    for storage in procedure.storage:
+        yield f"&{storage.name}: {storage.size} bytes"
+    if procedure.registers:
+        for name, register in sorted(procedure.registers.items()):
+            yield f"{name} gets {register}"
+    else:
+        for node in procedure.graph or ():
+            others = ", ".join([*node.neighbours, *node.registers]) or "nothing"
+            yield f"{node.variable.name} conflicts with {others}"

@@ -1,0 +1,91 @@
+"""The meaning of calls through registers. All else is as in Blocks."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+from languages.blocks import forms as b
+from languages.blocks import interpreter as blocks
+from languages.blocks.types import type_of
+from languages.execution.engine import Cell, Routine
+from languages.execution.faults import UNSET
+from languages.execution.world import World
+from languages.kit import Form
+from languages.library import External
+from languages.machine.bits import Linkage, decoder, encoder
+from languages.machine.forms import INCOMING, OUTGOING, Site
+from languages.placed.forms import Get, Invoke, Leave, Pair, Put, TailInvoke
+from languages.targets import target_record
+
+
+def interpret(unit: b.Unit, world: World) -> int:
+    return Interpreter(unit, world).run()
+
+
+class Interpreter(blocks.Interpreter):
+    def __init__(self, unit: b.Unit, world: World) -> None:
+        super().__init__(unit, world)
+        self.registers: dict[str, Any] = {}
+        self.stack_arguments = world.memory.push(16)  # The latest caller's `outgoing`.
+        convention = target_record(unit.target).conventions["c"]
+        self.linkage = Linkage(world, convention, self.read, self.registers.__setitem__)
+
+    def read(self, register: str) -> Any:
+        return self.registers.get(register, UNSET)
+
+    def run(self) -> int:
+        self.linkage.start_program(self.linker.entry_arguments(2), self.stack_arguments)
+        self.engine.run(self.entry())
+        return self.linkage.exit_status()
+
+    def translate(self, function: b.Function, code: Routine) -> None:
+        code.perform(function, lambda: self.stack_arguments, dest=code.variable(f"&{INCOMING}"))
+        own = [storage for storage in function.storage if storage.name != INCOMING]
+        super().translate(function.set(storage=own), code)
+
+    def assign(self, code: Routine, stmt: Form, dest: Cell, value: b.Expr) -> None:
+        match value:
+            case Get(register, type):
+                decode = decoder(type)
+                code.compute(stmt, lambda: decode(self.read(register)), dest=dest)
+            case Pair(low, high):
+                halves = self.cell(code, low), self.cell(code, high)
+                code.compute(stmt, lambda low, high: high << 32 | low % 2**32, *halves, dest=dest)
+            case _:
+                super().assign(code, stmt, dest, value)
+
+    def statement(self, code: Routine, stmt: b.Stmt) -> None:
+        match stmt:
+            case Put(register, value):
+                bits = code.compute(stmt, encoder(type_of(value)), self.cell(code, value))
+                code.perform(stmt, partial(self.registers.__setitem__, register), bits)
+            case Invoke(callee, site):
+                outgoing = code.variable(f"&{OUTGOING}")
+                start = partial(self.start_call, site)
+                code.call(stmt, code.perform(stmt, start, self.cell(code, callee), outgoing), [])
+            case _:
+                super().statement(code, stmt)
+
+    def end(self, code: Routine, end: b.End, function: b.Function) -> None:
+        match end:
+            case Leave(site):
+                code.leave(end, code.perform(end, partial(self.keep_only, site)))
+            case TailInvoke(callee, site):
+                code.perform(end, partial(self.keep_only, site))
+                super().end(code, b.TailCall(callee, [], at=end.at), function)
+            case _:
+                super().end(code, end, function)
+
+    def keep_only(self, site: Site) -> None:
+        kept = {name: self.read(name) for name in site.arguments}
+        self.registers.clear()
+        self.registers.update(kept)
+
+    def start_call(self, site: Site, address: int, outgoing: int) -> Any:
+        self.keep_only(site)
+        self.stack_arguments = outgoing
+        function = self.linker.function_at(address)
+        if isinstance(function, External):
+            return partial(self.linkage.call, function, outgoing, self.registers.clear)
+        return function

@@ -1,0 +1,143 @@
+"""Colour the interference graph with registers. Variables that get none will live in the frame.
+
+x conflicts with y                 x gets eax
+y conflicts with x, eax      =>    y gets ecx
+movl y, z                          z gets ecx
+
+This is Chaitin's allocator as Briggs refined it. First *coalesce*: merge the two ends of a move,
+hottest first, where that cannot make the graph harder to colour. Then *simplify*: take out nodes
+that will find a register whatever their neighbours get, and when there is none, the one that is
+cheapest to spill. Last *select*: put them back in reverse, each with a register that is free.
+"""
+
+from __future__ import annotations
+
+import heapq
+from collections import defaultdict
+
+from languages.kit import rewrite
+from languages.machine import Coloured
+from languages.machine.allocation import code_unchanged
+from languages.machine.effects import moved
+from languages.machine.forms import Procedure
+from languages.machine.opcodes import bank_of
+from languages.targets import target_record
+from passes.backend.weights import frequencies, weights
+
+Move = tuple[float, str, str]  # How often it runs, and its two ends.
+
+
+@rewrite(Coloured, Coloured, promises=[code_unchanged])
+def allocate_registers(procedure: Procedure) -> Procedure:
+    frequency = frequencies(procedure)
+    moves = [
+        (frequency[block.label], *ends)
+        for block in procedure.blocks
+        for instr in block.body
+        if (ends := moved(instr))
+    ]
+    moves.sort(key=lambda move: -move[0])
+    colouring = Colouring(procedure, weights(procedure, frequency))
+    for _, one, other in moves:
+        colouring.coalesce(one, other)
+    return procedure.set(registers=colouring.select(colouring.simplify(), moves))
+
+
+class Colouring:
+    def __init__(self, procedure: Procedure, weight: dict[str, float]) -> None:
+        target, self.weight = target_record(), weight
+        banks = {bank: target.registers(procedure, bank) for bank in target.allocatable}
+        self.neighbours: dict[str, set[str]] = {}
+        self.choices: dict[str, list[str]] = {}  # The registers that a node could have, best first.
+        for node in procedure.graph or ():
+            name, registers = node.variable.name, banks[bank_of(node.variable.type)]
+            taken = set(node.registers)
+            self.neighbours[name] = set(node.neighbours)
+            self.choices[name] = [r for r in registers if r not in taken] if taken else registers
+        self.merged: dict[str, str] = {}
+        for name in [name for name, choices in self.choices.items() if not choices]:
+            for neighbour in self.neighbours.pop(name):  # It is in nobody's way.
+                self.neighbours[neighbour].remove(name)
+
+    def find(self, name: str) -> str:
+        """The node that a variable has been merged into."""
+        while name in self.merged:
+            parent = self.merged[name]
+            self.merged[name] = self.merged.get(parent, parent)
+            name = parent
+        return name
+
+    def coalesce(self, one: str, other: str) -> None:
+        one, other, neighbours = self.find(one), self.find(other), self.neighbours
+        if one == other or one not in neighbours or other not in neighbours:
+            return
+        if len(neighbours[one]) < len(neighbours[other]):
+            one, other = other, one
+        choices = self.choices[one]
+        if choices is not self.choices[other]:
+            choices = [register for register in choices if register in self.choices[other]]
+        if other in neighbours[one] or not self.is_safe(one, other, len(choices)):
+            return
+        for neighbour in neighbours[other]:
+            neighbours[neighbour].remove(other)
+            neighbours[neighbour].add(one)
+        neighbours[one] |= neighbours.pop(other)
+        self.merged[other], self.choices[one] = one, choices
+        self.weight[one] += self.weight[other]
+
+    def is_safe(self, one: str, other: str, choices: int) -> bool:
+        """George's test: `other` brings no new trouble. Or Briggs's: the two have little."""
+        neighbours = self.neighbours
+
+        def is_hard(name: str) -> bool:
+            return len(neighbours[name]) >= len(self.choices[name])
+
+        if choices == len(self.choices[one]) and not any(map(is_hard, neighbours[other] - neighbours[one])):
+            return True
+        together = neighbours[one] | neighbours[other] if len(neighbours[one]) < 1000 else None
+        return together is not None and sum(map(is_hard, together)) < choices
+
+    def simplify(self) -> list[str]:
+        """The nodes in the order in which they are taken out."""
+        excess = {name: len(near) - len(self.choices[name]) for name, near in self.neighbours.items()}
+        easy = [name for name in excess if excess[name] < 0]
+        hard = [(self.spill_cost(name, excess), name) for name in excess if excess[name] >= 0]
+        heapq.heapify(hard)
+        order = []
+        while excess:
+            if easy:
+                name = easy.pop()
+            else:
+                cost, name = heapq.heappop(hard)
+                if name in excess and cost != self.spill_cost(name, excess):
+                    heapq.heappush(hard, (self.spill_cost(name, excess), name))
+                    continue
+            if excess.pop(name, None) is not None:
+                order.append(name)
+                eased = []
+                for neighbour in self.neighbours[name]:
+                    if neighbour in excess:
+                        excess[neighbour] -= 1
+                        if excess[neighbour] == -1:
+                            eased.append(neighbour)
+                easy += sorted(eased)
+        return order
+
+    def spill_cost(self, name: str, excess: dict[str, int]) -> float:
+        return self.weight[name] / (excess[name] + len(self.choices[name]) + 1)
+
+    def select(self, order: list[str], moves: list[Move]) -> dict[str, str]:
+        partners: dict[str, list[str]] = defaultdict(list)  # By moves, hottest first.
+        for _, one, other in moves:
+            partners[self.find(one)].append(self.find(other))
+            partners[self.find(other)].append(self.find(one))
+        colours: dict[str, str] = {}
+
+        def wishes(name: str) -> list[str | None]:
+            return [each[1:] if each[0] == "%" else colours.get(each) for each in partners.get(name, ())]
+
+        for name in reversed(order):
+            taken = set(map(colours.get, self.neighbours[name]))
+            if free := [register for register in self.choices[name] if register not in taken]:
+                colours[name] = next((wish for wish in wishes(name) if wish in free), None) or free[0]
+        return {name: colours[self.find(name)] for name in self.choices if self.find(name) in colours}

@@ -1,0 +1,101 @@
+"""Replace what the target has no instruction for, by a library call or by what it does have.
+
+q: i64 = a / b            =>    q: i64 = call @__divdi3(a, b)         (on a 32-bit target)
+
+x: f64 = utof n           =>    low: f64 = itof n
+                                high: f64 = low + 4294967296.0
+                                x: f64 = high if n < 0 else low       (on x86)
+"""
+
+from __future__ import annotations
+
+from languages.blocks import Blocks
+from languages.blocks.builder import Statements
+from languages.blocks.forms import (
+    Assign,
+    Atom,
+    Binary,
+    Call,
+    Conversion,
+    Convert,
+    Float,
+    Int,
+    Select,
+    Stmt,
+    Symbol,
+    Type,
+    Unary,
+)
+from languages.blocks.helpers import WIDE_DIVISIONS
+from languages.blocks.types import SIZE, type_of
+from languages.kit import rewrite
+from languages.placed import Supported, is_missing
+
+TWO_TO_THE_32 = Float(2.0**32, "f64")
+
+
+@rewrite(Blocks, Supported)
+def emulate_missing(assign: Assign) -> Stmt | list[Stmt]:
+    if not is_missing(assign.value):
+        return assign
+    if isinstance(assign.value, Binary):
+        op, left, right = assign.value.op, assign.value.left, assign.value.right
+        return Call(assign.dest, Symbol(WIDE_DIVISIONS[op]), [left, right])
+    assert isinstance(assign.value, Convert)
+    code = Statements()
+    result = convert(code, assign.value.op, assign.value.type, assign.value.operand)
+    return [*code, assign.set(value=result)]
+
+
+def convert(code: Statements, op: Conversion, type: Type, operand: Atom) -> Atom:
+    if op == "fconv" and type_of(operand) == type:
+        return operand
+    if not is_missing(Convert(op, type, operand)):
+        return code.let(Convert(op, type, operand))
+    if op in ("itof", "utof"):
+        if type == "f32" and type_of(operand) == "i64":
+            operand = rounded_to_odd(code, op, operand)
+        return convert(code, "fconv", type, to_double(code, op, operand))
+    double = convert(code, "fconv", "f64", operand)
+    return to_unsigned(code, type, double) if op == "ftou" else to_signed(code, double)
+
+
+def to_double(code: Statements, op: Conversion, number: Atom) -> Atom:
+    if type_of(number) == "i32":
+        signed = code.let(Convert("itof", "f64", number))
+        raised = code.let(Binary("add", signed, TWO_TO_THE_32))
+        return code.let(Select("lt", number, Int(0, "i32"), raised, signed))
+    # Each half converts exactly, so only the sum rounds.
+    high = convert(code, op, "f64", code.let(Convert("high", "i32", number)))
+    low = convert(code, "utof", "f64", code.let(Convert("trunc", "i32", number)))
+    return code.let(Binary("add", code.let(Binary("mul", high, TWO_TO_THE_32)), low))
+
+
+def rounded_to_odd(code: Statements, op: Conversion, number: Atom) -> Atom:
+    """Fold the bits that a double cannot hold into one that it can, lest we round twice."""
+    low_bits, bias = Int(0x7FF, "i64"), 2**53 if op == "itof" else 0
+    carried = code.let(Binary("add", code.let(Binary("and", number, low_bits)), low_bits))
+    odd = code.let(Binary("and", code.let(Binary("or", number, carried)), Int(~0x7FF, "i64")))
+    biased = code.let(Binary("add", number, Int(bias, "i64")))
+    return code.let(Select("ult", biased, Int(2**53 + bias, "i64"), number, odd))
+
+
+def to_unsigned(code: Statements, type: Type, double: Atom) -> Atom:
+    if not is_missing(Convert("ftoi", type, double)):
+        half = 2 ** (8 * SIZE[type] - 1)
+        small = code.let(Convert("ftoi", type, double))
+        excess = code.let(Binary("sub", double, Float(float(half), "f64")))
+        large = code.let(Binary("xor", code.let(Convert("ftoi", type, excess)), Int(-half, type)))
+        return code.let(Select("lt", double, Float(float(half), "f64"), small, large))
+    high = convert(code, "ftou", "i32", code.let(Binary("div", double, TWO_TO_THE_32)))
+    taken = code.let(Binary("mul", convert(code, "utof", "f64", high), TWO_TO_THE_32))
+    low = convert(code, "ftou", "i32", code.let(Binary("sub", double, taken)))
+    shifted = code.let(Binary("shl", code.let(Convert("zext", "i64", high)), Int(32, "i64")))
+    return code.let(Binary("or", shifted, code.let(Convert("zext", "i64", low))))
+
+
+def to_signed(code: Statements, double: Atom) -> Atom:
+    zero = Float(0.0, "f64")
+    size = code.let(Select("lt", double, zero, code.let(Unary("neg", double)), double))
+    whole = to_unsigned(code, "i64", size)
+    return code.let(Select("lt", double, zero, code.let(Unary("neg", whole)), whole))

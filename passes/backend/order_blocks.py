@@ -1,0 +1,85 @@
+"""Put the blocks in a line, so that most jumps become falling into the next block.
+
+test:                       test:
+    cmpl $0, %eax               cmpl $0, %eax
+    jg body                     jle done
+    jmp done         =>     body:
+done: ...                       ...
+body: ...                   done:
+
+A block comes after those that lead to it, a loop stays in one piece, and cold blocks go last.
+"""
+
+from __future__ import annotations
+
+import heapq
+
+from languages.kit import rewrite
+from languages.machine import Ordered, Reached
+from languages.machine.effects import destination, graph, map_blocks
+from languages.machine.forms import BasicBlock, Instr, Label, Procedure
+from languages.targets import target_record
+
+
+@rewrite(Reached, Ordered)
+def order_blocks(procedure: Procedure) -> Procedure:
+    procedure = without_detours(procedure)
+    blocks, order = {block.label: block for block in procedure.blocks}, layout(procedure)
+    innermost = {loop.header for loop in graph(procedure).loops if not loop.children}
+    return procedure.set(
+        blocks=[
+            blocks[label].set(body=falling_into(following, blocks[label]), aligned=label in innermost)
+            for label, following in zip(order, [*order[1:], ""], strict=True)
+        ]
+    )
+
+
+def without_detours(procedure: Procedure) -> Procedure:
+    """Go straight to where a block that only jumps would send us."""
+    assert procedure.frame is not None
+    blocks, onward = {block.label: block for block in procedure.blocks}, {}
+    for label in reversed(graph(procedure).order):
+        body = blocks[label].body
+        if len(body) == 1 and (to := destination(body[0])) and label not in procedure.frame.opened_in:
+            onward[label] = onward.get(to, to)
+
+    def redirected(instr: Instr) -> Instr:
+        to = onward.get(destination(instr) or "")
+        return instr.set(args=[Label(to), *instr.args[1:]]) if to else instr
+
+    return map_blocks(procedure, lambda b: [*map(redirected, b.body)]) if onward else procedure
+
+
+def layout(procedure: Procedure) -> list[str]:
+    flow, cold = graph(procedure), {block.label for block in procedure.blocks if block.cold}
+    for label in flow.order[1:]:
+        if all(p in cold or flow.rank[p] >= flow.rank[label] for p in flow.predecessors[label]):
+            cold.add(label)
+    cold.discard(flow.entry)
+    waits_for = {
+        label: sum(flow.rank[p] < flow.rank[label] and p not in cold for p in flow.predecessors[label])
+        for label in flow.order
+    }
+    order: list[str] = []
+    ready = [(0, 0, 0, flow.entry)]  # Deepest in loops first, then most recently readied.
+    while ready:
+        order.append(label := heapq.heappop(ready)[-1])
+        for number, successor in enumerate(flow.successors[label]):
+            waits_for[successor] -= 1
+            if waits_for[successor] == 0 and successor not in cold:
+                starts_loop = successor in flow.loop_of and flow.loop_of[successor].header == successor
+                heapq.heappush(ready, (starts_loop - flow.depth(successor), -len(order), number, successor))
+    return order + [label for label in flow.order if label in cold]
+
+
+def falling_into(following: str, block: BasicBlock) -> list[Instr]:
+    target, body = target_record(), list(block.body)
+    if body[-1].op != target.jump:
+        return body
+    if destination(body[-1]) == following:
+        return body[:-1]
+    if len(body) > 1 and destination(body[-2]) == following:
+        branch, opposite = body[-2], target.opcodes[body[-2].op].opposite
+        if opposite:
+            return [*body[:-2], branch.set(op=opposite, args=[body[-1].args[0], *branch.args[1:]])]
+    return body

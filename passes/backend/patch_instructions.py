@@ -1,0 +1,133 @@
+"""Mend the instructions that homes have made illegal, and drop moves that go nowhere.
+
+movl %ecx, %ecx
+addl home[0], home[4]       =>     movl home[0], %edx
+                                   addl %edx, home[4]
+
+The scratch register is one that the target keeps back, or else one that is dead here. If there is
+none, we borrow one: it waits in a home of its own until the instruction is done.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from languages.blocks.forms import Type
+from languages.blocks.types import SIZE, VECTORS, loaded, round_up
+from languages.kit import here, rewrite
+from languages.machine import Patched, Rooted
+from languages.machine.effects import effect, homes, instructions, liveness, map_blocks
+from languages.machine.forms import BasicBlock, Home, Instr, Mem, Procedure, Reg
+from languages.machine.legality import accepts, is_legal
+from languages.machine.opcodes import Rule, bank_of
+from languages.targets import target_record
+
+
+@rewrite(Rooted, Patched)
+def patch_instructions(procedure: Procedure) -> Procedure:
+    return map_blocks(procedure, Patcher(procedure).block)
+
+
+class Patcher:
+    def __init__(self, procedure: Procedure) -> None:
+        self.procedure, self.target = procedure, target_record()
+        self.busy: set[str] = set()  # The registers that the instruction at hand needs.
+        self.live: set[str] = set()
+        self.before: list[Instr] = []
+        self.after: list[Instr] = []
+
+    def block(self, block: BasicBlock) -> list[Instr]:
+        opcodes = self.target.opcodes
+        body = [each for instr in block.body for each in self.simplified(instr)]
+        if all(is_legal(instr, opcodes[instr.op]) for instr in body):
+            return body
+        self.live, patched = set(self.live_after.get(block.label, ())), []
+        for instr in reversed(body):
+            reads, writes = effect(instr)
+            legal = is_legal(instr, opcodes[instr.op])
+            patched += [instr] if legal else reversed(self.mended(instr))
+            self.live.difference_update(writes)
+            self.live.update(reads)
+        return patched[::-1]
+
+    def simplified(self, instr: Instr) -> list[Instr]:
+        """A move to or from a home is a store or a load."""
+        if not self.target.opcodes[instr.op].move:
+            return [instr]
+        dest, source = instr.args
+        if dest == source and not instr.comment:
+            return []
+        for home, other in ((dest, source), (source, dest)):
+            if type(home) is Home and type(other) is Reg:
+                return [self.target.move(dest, source, home.type).set(comment=instr.comment, at=instr.at)]
+        return [instr]
+
+    def mended(self, instr: Instr) -> list[Instr]:
+        here.at, self.before, self.after = instr.at, [], []
+        self.busy = {name for names in effect(instr) for name in names}
+        rules, args = self.target.opcodes[instr.op].operands, list(instr.args)
+        memory_is_taken = any(type(arg) is Mem for arg in args)
+        for number, (rule, arg) in enumerate(zip(rules, args, strict=True)):
+            if type(arg) is Mem:
+                base, index = (self.address_part(part) for part in (arg.base, arg.index))
+                args[number] = arg.set(base=base, index=index)
+            elif not accepts(rule, arg) or (type(arg) is Home and memory_is_taken):
+                args[number] = self.through_scratch(arg, rule)
+            elif type(arg) is Home:
+                memory_is_taken = True
+        middle = [] if self.target.opcodes[instr.op].move and args[0] == args[1] else [instr.set(args=args)]
+        return [*self.before, *middle, *self.after]
+
+    def address_part(self, part: Any) -> Any:
+        if type(part) is not Home:
+            return part
+        return self.through_scratch(part, Rule(part.type, self.target.allocatable["general"]))
+
+    def through_scratch(self, operand: Any, rule: Rule) -> Reg:
+        assert rule.kind
+        type = operand.type if isinstance(operand, Home) else loaded(rule.kind)
+        scratch = self.scratch(rule.registers, type)
+        if rule.reads:
+            self.before.append(self.target.move(scratch, operand, type))
+        if rule.writes:
+            self.after.insert(0, self.target.move(operand, scratch, type))
+        return scratch
+
+    def scratch(self, allowed: Sequence[str], type: Type) -> Reg:
+        own = self.target.registers(self.procedure, bank_of(type))
+        kept = [r for r in self.target.scratch if r in allowed and f"%{r}" not in self.busy]
+        others = [r for r in own if r in allowed and f"%{r}" not in self.busy]
+        dead = [r for r in others if f"%{r}" not in self.live and r not in self.untouched]
+        scratch = Reg((kept or dead or others)[0])
+        self.busy.add(f"%{scratch.name}")
+        if not (kept or dead):
+            whole = self.target.model.word if bank_of(type) == "general" else self.widest_float
+            shelter = Home(self.first_free_home + 32 * len(self.before), whole)
+            self.before.append(self.target.move(shelter, scratch, whole))
+            self.after.append(self.target.move(scratch, shelter, whole))
+        return scratch
+
+    @cached_property
+    def live_after(self) -> dict[str, list[str]]:
+        solution = liveness(self.procedure)
+        registers = solution.bits(name for name in solution.names if name[0] == "%")
+        return {label: solution.members(bits & registers) for label, bits in solution.after.items()}
+
+    @cached_property
+    def untouched(self) -> set[str]:
+        """Callee-saved registers that would cost a save if we wrote them."""
+        written = {name[1:] for instr in instructions(self.procedure) for name in effect(instr)[1]}
+        return set(self.target.conventions[self.procedure.convention].saved) - written
+
+    @cached_property
+    def first_free_home(self) -> int:
+        ends = [home.offset + SIZE[home.type] for home in homes(self.procedure).values()]
+        return round_up(max([0, *ends]), 32)
+
+    @cached_property
+    def widest_float(self) -> Type:
+        opcodes = [self.target.opcodes[instr.op] for instr in instructions(self.procedure)]
+        kinds = [rule.kind for each in opcodes for rule in each.operands if rule.kind in VECTORS]
+        return loaded(max(["f64", *sorted(filter(None, kinds))], key=SIZE.__getitem__))

@@ -1,0 +1,310 @@
+"""The part of instruction selection that all targets share: copies, calls, addresses and blocks.
+
+A target's `Selector` says what to emit for each operation. Statements are visited last first, so
+that a rule can `absorb` the statement that defines its operand, as a multiply-add does.
+"""
+
+from __future__ import annotations
+
+import pkgutil
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+from languages.blocks import forms as b
+from languages.blocks.arithmetic import DIVISIONS, NEGATED, wrap
+from languages.blocks.builder import temporary
+from languages.blocks.operands import reads, statements, written
+from languages.blocks.types import SIZE, VECTORS, loaded, type_of
+from languages.kit import fresh, here
+from languages.machine.forms import BasicBlock, Imm, Instr, Label, Mem, Operand, Procedure, Reg, Site
+from languages.placed.forms import Get, Invoke, Leave, Put, TailInvoke
+from languages.targets import target_record
+
+ABSORBING_REACH = 6  # How many statements back a rule may look.
+
+
+def selector_for(unit: b.Unit) -> Selector:
+    rules = pkgutil.resolve_name(f"passes.{target_record().family}.selection:Selection")
+    return rules(unit)  # type: ignore[no-any-return]
+
+
+class Selector(ABC):
+    def __init__(self, unit: b.Unit) -> None:
+        self.unit, self.target = unit, target_record()
+        self.word, self.heap_pointer = self.target.model.word, Reg(self.target.heap_pointer)
+        self.own_symbols = {f.name for f in unit.functions} | {data.name for data in unit.data}
+        self.pool: dict[Any, b.Data] = {}  # Constants that are loaded from memory.
+        self.code: list[Instr | str] = []  # A string starts a block with that label.
+        self.rules: dict[type, Callable[[b.Var, Any], None]] = {
+            b.Binary: self.binary,
+            b.Unary: self.unary,
+            b.Compare: self.compare,
+            b.Select: self.select,
+            b.Convert: self.convert,
+            b.Checked: self.checked,
+            b.Load: self.load,
+            b.Allocate: self.allocate,
+            b.HeapPointer: lambda dest, _: self.move(dest, self.heap_pointer, "i32"),
+            b.StackPointer: lambda dest, _: self.move(dest, Reg(self.target.stack_pointer), self.word),
+            Get: self.get,
+        }
+
+    # What each target must say.
+
+    @abstractmethod
+    def binary(self, dest: b.Var, value: b.Binary) -> None: ...
+
+    @abstractmethod
+    def unary(self, dest: b.Var, value: b.Unary) -> None: ...
+
+    @abstractmethod
+    def convert(self, dest: b.Var, value: b.Convert) -> None: ...
+
+    @abstractmethod
+    def compare(self, dest: b.Var, value: b.Compare) -> None: ...
+
+    @abstractmethod
+    def checked(self, dest: b.Var, value: b.Checked) -> None: ...
+
+    @abstractmethod
+    def branch(self, test: b.Test, left: b.Atom, right: b.Atom, to: Label | b.Symbol) -> None:
+        """Go to `to` if the test holds, and else go on."""
+
+    @abstractmethod
+    def load_float(self, dest: b.Var | Reg, value: b.Float) -> None: ...
+
+    @abstractmethod
+    def load_address(self, dest: b.Var | Reg, of: b.Symbol | b.Slot) -> None: ...
+
+    @abstractmethod
+    def add_constant(self, dest: b.Var | Reg, source: b.Var | Reg, amount: int) -> None:
+        """A 32-bit addition, for the heap pointer."""
+
+    def vector(self, stmt: b.Assign) -> None:
+        """An assignment, other than a copy or a load, that makes a vector or takes one apart."""
+        raise NotImplementedError(f"{self.target.name} has no vector instructions")
+
+    # What rules are written with.
+
+    def emit(self, op: str, *args: Operand, site: Site | None = None) -> None:
+        self.code.append(Instr(op, args, site))
+
+    def move(self, dest: Operand, source: Operand, kind: b.Kind) -> None:
+        self.code.append(self.target.move(dest, source, kind))
+
+    def copy(self, dest: b.Var | Reg, source: b.Atom) -> None:
+        if type(source) is b.Var:
+            if source != dest:
+                self.move(dest, source, source.type)
+        elif type(source) is b.Int:
+            self.move(dest, Imm(source.value), source.type)
+        elif type(source) is b.Float:
+            self.load_float(dest, source)
+        else:
+            assert isinstance(source, b.Symbol | b.Slot)
+            self.load_address(dest, source)
+
+    def variable(self, value: b.Expr) -> b.Var:
+        """A variable that holds the value: itself, if it is one."""
+        if type(value) is b.Var:
+            return value
+        dest = temporary(type_of(value))
+        self.assign(dest, value)
+        return dest
+
+    def definition(self, atom: b.Atom) -> b.Expr | None:
+        """What a variable was just set to, if it has no other use and could be computed here."""
+        if type(atom) is not b.Var or self.uses[atom.name] != 1:
+            return None
+        changed, memory_changed = set(), False
+        for index in range(self.position - 1, max(self.position - 1 - ABSORBING_REACH, -1), -1):
+            stmt = self.body[index]
+            dest = written(stmt)
+            if dest is not None and dest.name == atom.name:
+                assert isinstance(stmt, b.Assign)
+                value = stmt.value
+                if type(value) is b.Load and (memory_changed or value.volatile):
+                    return None
+                movable = type(value) in (b.Binary, b.Unary, b.Convert, b.Load)
+                if not movable or not changed.isdisjoint(reads(stmt)) or may_trap(value):
+                    return None
+                self.found[atom.name] = index
+                return value
+            if type(stmt) not in (b.Assign, b.Store, b.Guard):
+                return None
+            memory_changed |= type(stmt) is b.Store
+            changed.add(dest.name if dest else "")
+        return None
+
+    def absorb(self, atom: b.Atom) -> None:
+        """Drop the statement that `definition` found: the rule does its work."""
+        assert isinstance(atom, b.Var)
+        self.absorbed.add(self.found[atom.name])
+
+    def pooled(self, value: b.Float) -> b.Symbol:
+        if value not in self.pool:
+            size, piece = SIZE[value.type], b.Values(0, value.type, [value])
+            self.pool[value] = b.Data(fresh("float"), size, size, [piece], readonly=True)
+        return b.Symbol(self.pool[value].name)
+
+    def memory(self, address: b.Address, kind: b.Kind) -> Mem:
+        """An operand for the address, once whatever the machine cannot add has been added."""
+        base, offset, index, scale = address.base, address.offset, address.index, address.scale
+        if type(index) is b.Int:
+            offset, index, scale = offset + index.value * scale, None, 1
+        if type(base) is b.Slot:
+            base, offset = b.Slot(base.name), offset + base.offset
+            if index is None:
+                return Mem(base, offset)  # Any offset will do until the frame is laid out.
+        if index is not None and type_of(index) != self.word == "i64":
+            index = self.variable(b.Convert("sext", "i64", index))
+        can = self.target.addresses
+        if index is not None and not can(kind, True, scale, 0):
+            scaled = index if scale == 1 else self.variable(self.times(index, scale))
+            base, index, scale = self.variable(b.Binary("add", self.whole(base), scaled)), None, 1
+        if not can(kind, index is not None, scale, offset):
+            moved = b.Binary("add", self.whole(base), b.Int(wrap(offset, self.word), self.word))
+            base, offset = self.variable(moved), 0
+        if type(base) is b.Symbol:
+            direct = self.target.addresses_symbol(index is not None) and base.name in self.own_symbols
+            # A linker refuses an offset that takes a symbol out of its reach.
+            direct = direct and abs(base.offset + offset) < 1 << 29
+        else:
+            direct = type(base) is b.Slot and can(kind, True, scale, 1)
+        start = base if direct else self.variable(base)
+        assert isinstance(start, b.Var | b.Slot | b.Symbol)
+        return Mem(start, offset, None if index is None else self.variable(index), scale)
+
+    def times(self, index: b.Atom, scale: int) -> b.Binary:
+        if scale & (scale - 1) or scale <= 0:
+            return b.Binary("mul", index, b.Int(scale, self.word))
+        return b.Binary("shl", index, b.Int(scale.bit_length() - 1, self.word))
+
+    def whole(self, base: b.Atom) -> b.Atom:
+        narrow = self.word == "i64" != type_of(base)
+        return self.variable(b.Convert("zext", "i64", base)) if narrow else base
+
+    # Rules that suit most targets.
+
+    def assign(self, dest: b.Var, value: b.Expr) -> None:
+        if isinstance(value, b.Atom):
+            self.copy(dest, value)
+        elif type(value) is b.Lane or (dest.type in VECTORS and type(value) is not b.Load):
+            self.vector(b.Assign(dest, value))
+        else:
+            self.rules[type(value)](dest, value)
+
+    def load(self, dest: b.Var, load: b.Load) -> None:
+        self.move(dest, self.memory(load.address, load.kind), load.kind)
+
+    def store(self, store: b.Store) -> None:
+        value = self.variable(store.value)
+        self.move(self.memory(store.address, store.kind), value, store.kind)
+
+    def get(self, dest: b.Var, get: Get) -> None:
+        self.move(dest, Reg(get.register), loaded(get.type))
+
+    def put(self, put: Put) -> None:
+        self.copy(Reg(put.register), put.value)
+
+    def allocate(self, dest: b.Var, value: b.Allocate) -> None:
+        self.add_constant(dest, self.heap_pointer, value.tag)
+        self.add_constant(self.heap_pointer, self.heap_pointer, value.size)
+
+    def select(self, dest: b.Var, value: b.Select) -> None:
+        """With branches, for what the machine cannot move conditionally."""
+        chosen, other, done = temporary(dest.type), fresh("otherwise"), fresh("selected")
+        self.copy(chosen, value.then)
+        self.branch(value.test, value.left, value.right, Label(done))
+        self.code += [self.target.jump_to(other), other]
+        self.copy(chosen, value.otherwise)
+        self.code += [self.target.jump_to(done), done]
+        self.copy(dest, chosen)
+
+    def site(self, site: Site) -> Site:
+        """The site, naming whole registers."""
+        views = self.target.views
+        if not views:
+            return site
+        arguments, results = (
+            list(dict.fromkeys(views[name][0] if name in views else name for name in names))
+            for names in (site.arguments, site.results)
+        )
+        return site.set(arguments=arguments, results=results)
+
+    def invoke(self, call: Invoke) -> None:
+        if type(call.callee) is b.Symbol:
+            self.emit(self.target.call, call.callee, site=self.site(call.site))
+        else:
+            self.emit(self.target.call_indirect, self.variable(call.callee), site=self.site(call.site))
+
+    def statement(self, stmt: b.Stmt | b.End) -> None:
+        if type(stmt) is b.Assign:  # Much the commonest.
+            return self.assign(stmt.dest, stmt.value)
+        match stmt:
+            case b.Jump(label):
+                self.code.append(self.target.jump_to(label))
+            case b.Branch(test, left, right, then, otherwise):
+                self.branch(test, left, right, Label(then.label))
+                self.code.append(self.target.jump_to(otherwise.label))
+            case b.Store():
+                self.store(stmt)
+            case Put():
+                self.put(stmt)
+            case Invoke():
+                self.invoke(stmt)
+            case Leave(site):
+                self.emit(self.target.ret, site=self.site(site))
+            case TailInvoke(callee, site):
+                self.emit(self.target.tail_call, callee, site=self.site(site))
+            case b.Guard(test, left, right, error):
+                self.branch(NEGATED[test], left, right, b.Symbol(error))
+            case b.SetHeapPointer(value):
+                self.copy(self.heap_pointer, value)
+        return None
+
+    # The walk.
+
+    def procedure(self, function: b.Function) -> Procedure:
+        self.uses = Counter([name for stmt in statements(function) for name in reads(stmt)])
+        self.storage = list(function.storage)
+        blocks = [each for block in function.blocks for each in self.blocks(block)]
+        has_heap = self.unit.runtime == "egg"
+        return Procedure(
+            function.name, blocks, self.storage, function.convention, function.exported, has_heap, at=function.at
+        )
+
+    def blocks(self, block: b.Block) -> list[BasicBlock]:
+        self.body: list[b.Stmt | b.End] = [*block.body, block.end]
+        self.absorbed: set[int] = set()
+        self.found: dict[str, int] = {}
+        pieces: list[list[Instr | str]] = []
+        for self.position in range(len(self.body) - 1, -1, -1):
+            stmt = self.body[self.position]
+            if type(stmt) is b.Comment:
+                annotate(pieces, stmt.text)
+            elif self.position not in self.absorbed:
+                here.at, self.code = stmt.at, []
+                self.statement(stmt)
+                pieces.append(self.code)
+        bodies: dict[str, list[Instr]] = {block.label: (body := [])}
+        for piece in reversed(pieces):
+            for item in piece:
+                if type(item) is str:
+                    body = bodies[item] = []
+                else:
+                    body.append(item)  # type: ignore[arg-type]
+        return [BasicBlock(label, body, block.cold, at=block.at) for label, body in bodies.items()]
+
+
+def may_trap(value: b.Expr) -> bool:
+    return type(value) is b.Binary and value.op in DIVISIONS
+
+
+def annotate(pieces: list[list[Instr | str]], text: str) -> None:
+    """Put a comment on the instruction that follows it."""
+    piece = next(piece for piece in reversed(pieces) if piece)
+    assert isinstance(piece[0], Instr)
+    piece[0] = piece[0].set(comment="; ".join(filter(None, [text, piece[0].comment])))

@@ -1,0 +1,29 @@
+"""Note, after each block, the variables that some path reads before it writes them.
+
+start:                    start:
+    movl $1, x                movl $1, x
+    movl $2, y                movl $2, y
+    jmp next        =>        jmp next        # live: x
+next:                     next:
+    movl x, %eax              movl x, %eax
+    ret                       ret             # live: nothing
+"""
+
+from __future__ import annotations
+
+from languages.kit import rewrite
+from languages.machine import Live, Selected
+from languages.machine.allocation import code_unchanged
+from languages.machine.effects import liveness, variables
+from languages.machine.forms import BasicBlock, Procedure
+
+
+@rewrite(Selected, Live, promises=[code_unchanged])
+def uncover_live(procedure: Procedure) -> Procedure:
+    solution, known = liveness(procedure), variables(procedure)
+
+    def live_after(block: BasicBlock) -> list[str]:
+        places = solution.members(solution.after.get(block.label, 0))
+        return sorted(known.keys() & places)
+
+    return procedure.set(blocks=[block.set(live=live_after(block)) for block in procedure.blocks])
