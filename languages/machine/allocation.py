@@ -22,7 +22,7 @@ from languages.targets import target_record
 
 
 def check_places(procedure: Procedure, places: Mapping[str, str], target: Target) -> None:
-    """`places` gives some variables a register's name or a home's offset; the rest have their own."""
+    """`places` names a register or a home for some variables; the rest have their own."""
     registers = {f"%{name}": name for bank in target.allocatable.values() for name in bank}
     places = {**places, **registers}
     bit = {name: 1 << number for number, name in enumerate(places)}
@@ -91,7 +91,9 @@ def liveness_exact(procedure: Procedure, target: Target) -> None:
             live = {name for name in truth.live_out(block.label) if name in known}
             claimed = {name for name in block.live or () if not name.startswith("%")}
             if missing := live - claimed:
-                raise Violation(f"{min(missing)} is live after {block.label}, but not listed", block)
+                raise Violation(
+                    f"{min(missing)} is live after {block.label}, but not listed", block
+                )
             if extra := claimed - live:
                 raise Violation(f"{min(extra)} is listed, but dead after {block.label}", block)
 
@@ -102,7 +104,10 @@ def graph_exact(procedure: Procedure, target: Target) -> None:
 
     The two ends of a move, and places of different banks, may be listed or not. Nothing else is.
     """
-    known, nodes = variables(procedure), {node.variable.name: node for node in procedure.graph or ()}
+    known, nodes = (
+        variables(procedure),
+        {node.variable.name: node for node in procedure.graph or ()},
+    )
     if unmatched := known.keys() ^ nodes.keys():
         raise Violation(f"{min(unmatched)} must be both a variable and a node, or neither")
     bank = {name: bank_of(each.type) for name, each in known.items()}
@@ -115,7 +120,9 @@ def graph_exact(procedure: Procedure, target: Target) -> None:
             if name in edges:
                 justified[name].add(neighbour)
                 if required and bank[name] == bank.get(neighbour) and neighbour not in edges[name]:
-                    raise Violation(f"{name} must conflict with {neighbour}, because of this", instr)
+                    raise Violation(
+                        f"{name} must conflict with {neighbour}, because of this", instr
+                    )
 
     truth = effects.liveness(procedure)
     for block in (block for block in procedure.blocks if block.label in truth.after):
@@ -145,7 +152,7 @@ def code_unchanged(before: Module, after: Module) -> None:
 
 
 def homes_sound(before: Module, after: Module) -> None:
-    """Each variable has one place, the table's if it is in it, and on every path finds its value."""
+    """Each variable has one place, as the table says, and on every path finds its value there."""
     here.target = before.target
     for old, new in paired(before, after):
         chosen: dict[str, Reg | Home] = {n: Reg(r) for n, r in (old.registers or {}).items()}
@@ -158,9 +165,15 @@ def homes_sound(before: Module, after: Module) -> None:
                 expected = chosen.setdefault(name, now) if name in known else was
                 if now != expected:
                     raise Violation(f"{was!r} must be {expected!r} here, not {now!r}", other)
-                if name in known and name not in given and now != Home(getattr(now, "offset", 0), was.type):
+                if (
+                    name in known
+                    and name not in given
+                    and now != Home(getattr(now, "offset", 0), was.type)
+                ):
                     raise Violation(f"{name} has no register, so needs a home of its type", other)
-        places = {n: p.name if isinstance(p, Reg) else f"home[{p.offset}]" for n, p in chosen.items()}
+        places = {
+            n: p.name if isinstance(p, Reg) else f"home[{p.offset}]" for n, p in chosen.items()
+        }
         check_places(old, dict(sorted(places.items())), target_record())
 
 

@@ -12,11 +12,11 @@ from languages.analysis.graph import Graph
 from languages.analysis.liveness import Liveness
 from languages.blocks.forms import Var
 from languages.kit import remembered
-from languages.machine.forms import BasicBlock, Home, Instr, Label, Mem, Operand, Procedure, Reg
+from languages.machine.forms import BasicBlock, Home, Instr, Label, Mem, Procedure, Reg
 from languages.targets import target_record
 
 
-def place(operand: Operand | Any) -> str | None:
+def place(operand: Any) -> str | None:
     """The name of a variable, a register or a home; None for any other operand."""
     form = type(operand)
     if form is Var:

@@ -1,4 +1,4 @@
-"""The forms of machine code, for every target. What an instruction means is in its target's table."""
+"""The forms of machine code, for every target. An instruction's meaning is in its target's table."""
 
 from __future__ import annotations
 

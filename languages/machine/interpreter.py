@@ -66,7 +66,9 @@ class Interpreter:
         self.promises: list[Promise] = []
         routines = []
         for procedure in module.procedures:
-            routines.append(MachineRoutine(self.engine, procedure.name, partial(self.translate, procedure)))
+            routines.append(
+                MachineRoutine(self.engine, procedure.name, partial(self.translate, procedure))
+            )
             routines[-1].machine = self
         self.linker = Linker(world, module.runtime, routines, module.data)
         self.linkage = Linkage(world, target.conventions["c"], self.read, self.write)
@@ -144,7 +146,9 @@ class Interpreter:
             code.jump(written, self.destination(code, instr))
         elif opcode.flow == "branch":
             following = code.label()
-            code.end(written, writer.branch(instr, opcode, self.destination(code, instr), following))
+            code.end(
+                written, writer.branch(instr, opcode, self.destination(code, instr), following)
+            )
             code.code = following
         elif opcode.flow == "call":
             assert instr.site is not None
@@ -172,7 +176,9 @@ class Interpreter:
         trap.steps, trap.forms = [fail], [instr]
         return trap
 
-    def call(self, callee: Callable[[Frame], int], site: Site, resume: Code) -> Callable[[Frame], Code]:
+    def call(
+        self, callee: Callable[[Frame], int], site: Site, resume: Code
+    ) -> Callable[[Frame], Code]:
         _, passed = self.survivors(site.convention, site.arguments)
         saved, kept = self.survivors(site.convention, site.results)
         _, unspoiled = self.survivors(site.convention, ())
@@ -185,7 +191,9 @@ class Interpreter:
                 raise Fault(f"the stack pointer is not a multiple of {alignment} at a call")
             self.spoil_all_but(passed)
             if isinstance(function, External):
-                self.linkage.call(function, registers[self.sp], partial(self.spoil_all_but, unspoiled))
+                self.linkage.call(
+                    function, registers[self.sp], partial(self.spoil_all_but, unspoiled)
+                )
                 return resume
             self.begin_call(return_address, saved, kept)
             return self.engine.call(function, (), resume, None)
@@ -236,7 +244,11 @@ class Interpreter:
         for number in reversed(promise.saved):
             now, before = registers[number], promise.registers[number]
             # A caller may keep only a double in a callee-saved vector register.
-            if now is not before and before is not UNSET and (now is UNSET or (now ^ before) % 2**64):
+            if (
+                now is not before
+                and before is not UNSET
+                and (now is UNSET or (now ^ before) % 2**64)
+            ):
                 name = list(self.numbers)[number]
                 raise Fault(f"the callee-saved register {name} is not as the caller left it")
         if address is UNSET or address != promise.return_address:

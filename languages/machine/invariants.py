@@ -113,7 +113,9 @@ def roots_recorded(procedure: Procedure, target: Target) -> None:
                 roots = sorted(str(effects.place(root)) for root in instr.site.roots)
                 values = sorted(name for name in live if name.startswith("value@"))
                 if roots != values:
-                    raise Violation(f"the roots are {roots}, but the live values are {values}", instr)
+                    raise Violation(
+                        f"the roots are {roots}, but the live values are {values}", instr
+                    )
             live = live.difference(writes).union(reads)
 
 

@@ -1,6 +1,6 @@
 """How a target declares its instructions.
 
-    Opcode("addl", "addl {1}, {0}", [r32.updated, r32.or_immediate(fits32)], operation("add", "i32"))
+    Opcode("addl", "addl {1}, {0}", [r32.updated, r32.or_immediate(fits)], operation("add", "i32"))
 
 Liveness, the legality check, patching, the printer and the interpreter all read this one entry.
 """

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-
 from collections.abc import Iterator
 from typing import Any
 
@@ -105,7 +104,9 @@ class Printer:
         return f"&{operand.name}" if form is Slot else str(operand.name)
 
     def label(self, name: str) -> str:
-        return self.syntax.label(self.within.name, name) if self.within and self.within.frame else name
+        return (
+            self.syntax.label(self.within.name, name) if self.within and self.within.frame else name
+        )
 
     def remark(self, text: str) -> list[str]:
         import textwrap  # Final assembly has no remarks, and should not pay for this.
@@ -123,7 +124,8 @@ class Printer:
         """A count; then for each call its return address, frame size, count of roots and roots."""
         word, size = self.target.model.word, self.target.model.word_bytes
         pieces, filled = [], 0
-        for row in [[Int(len(self.frames), word)], *self.frames]:
+        count: list[Int | Symbol] = [Int(len(self.frames), word)]
+        for row in [count, *self.frames]:
             pieces.append(Values(filled, word, row))
             filled += size * len(row)
         return Data(FRAME_TABLE, filled, size, pieces, exported=True)

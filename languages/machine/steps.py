@@ -118,7 +118,9 @@ class StepWriter:
         return f"{dest} = {encoded}", f"{dest} = UNSET"
 
     def meaning(self, instr: Instr, opcode: Opcode) -> tuple[str, list[tuple[str, str]]]:
-        operands = list(enumerate([*zip(instr.args, opcode.operands, strict=True), *opcode.implicit]))
+        operands = list(
+            enumerate([*zip(instr.args, opcode.operands, strict=True), *opcode.implicit])
+        )
         for number, (operand, rule) in operands:
             if type(operand) is Mem and not rule.address:
                 self.lines.append(f"at{number} = {self.address(operand)}")

@@ -47,7 +47,11 @@ class Syntax:
         return [f"\t.size {procedure.name}, . - {procedure.name}"]
 
     def definition(self, name: str, exported: bool, type: str) -> list[str]:
-        return [*[f"\t.globl {name}"] * exported, f"\t.type {name}, {self.type_prefix}{type}", f"{name}:"]
+        return [
+            *[f"\t.globl {name}"] * exported,
+            f"\t.type {name}, {self.type_prefix}{type}",
+            f"{name}:",
+        ]
 
     def section(self, data: Data) -> str:
         # The loader of a position-independent executable must be able to fill in addresses.

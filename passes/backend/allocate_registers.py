@@ -92,14 +92,18 @@ class Colouring:
         def is_hard(name: str) -> bool:
             return len(neighbours[name]) >= len(self.choices[name])
 
-        if choices == len(self.choices[one]) and not any(map(is_hard, neighbours[other] - neighbours[one])):
+        if choices == len(self.choices[one]) and not any(
+            map(is_hard, neighbours[other] - neighbours[one])
+        ):
             return True
         together = neighbours[one] | neighbours[other] if len(neighbours[one]) < 1000 else None
         return together is not None and sum(map(is_hard, together)) < choices
 
     def simplify(self) -> list[str]:
         """The nodes in the order in which they are taken out."""
-        excess = {name: len(near) - len(self.choices[name]) for name, near in self.neighbours.items()}
+        excess = {
+            name: len(near) - len(self.choices[name]) for name, near in self.neighbours.items()
+        }
         easy = [name for name in excess if excess[name] < 0]
         hard = [(self.spill_cost(name, excess), name) for name in excess if excess[name] >= 0]
         heapq.heapify(hard)
@@ -134,10 +138,16 @@ class Colouring:
         colours: dict[str, str] = {}
 
         def wishes(name: str) -> list[str | None]:
-            return [each[1:] if each[0] == "%" else colours.get(each) for each in partners.get(name, ())]
+            return [
+                each[1:] if each[0] == "%" else colours.get(each) for each in partners.get(name, ())
+            ]
 
         for name in reversed(order):
             taken = set(map(colours.get, self.neighbours[name]))
             if free := [register for register in self.choices[name] if register not in taken]:
-                colours[name] = next((wish for wish in wishes(name) if wish in free), None) or free[0]
-        return {name: colours[self.find(name)] for name in self.choices if self.find(name) in colours}
+                colours[name] = (
+                    next((wish for wish in wishes(name) if wish in free), None) or free[0]
+                )
+        return {
+            name: colours[self.find(name)] for name in self.choices if self.find(name) in colours
+        }

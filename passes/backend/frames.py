@@ -1,4 +1,4 @@
-"""How a frame is made and unmade on a machine with a link register. A target changes what it must."""
+"""Making and unmaking a frame on a machine with a link register. A target changes what it must."""
 
 from __future__ import annotations
 
@@ -28,11 +28,19 @@ class FrameRules(ABC):
 
     def prelude(self, frame: Frame) -> list[Instr]:
         first = self.first_step(frame)
-        return [*self.grow(first), *self.save(self.places(frame, first)), *self.grow(frame.size - first)]
+        return [
+            *self.grow(first),
+            *self.save(self.places(frame, first)),
+            *self.grow(frame.size - first),
+        ]
 
     def conclusion(self, frame: Frame) -> list[Instr]:
         first = self.first_step(frame)
-        return [*self.grow(first - frame.size), *self.restore(self.places(frame, first)), *self.grow(-first)]
+        return [
+            *self.grow(first - frame.size),
+            *self.restore(self.places(frame, first)),
+            *self.grow(-first),
+        ]
 
     def finish(self, procedure: Procedure) -> Procedure:
         """A last look at the whole, once its length is known: for branches past their reach."""
@@ -44,7 +52,9 @@ class FrameRules(ABC):
     def first_step(self, frame: Frame) -> int:
         """A large frame is made in two steps, so that the saved registers are within reach."""
         saved = sum(SIZE[self.target.saved_type(register)] for register in frame.saved)
-        return frame.size if frame.size <= self.NEAR else round_up(saved, self.target.stack_alignment)
+        return (
+            frame.size if frame.size <= self.NEAR else round_up(saved, self.target.stack_alignment)
+        )
 
     def places(self, frame: Frame, top: int) -> list[tuple[Reg, Mem]]:
         """The link register comes first, so that the return address is in the top word."""

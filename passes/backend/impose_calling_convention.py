@@ -35,7 +35,10 @@ def impose_calling_convention(unit: b.Unit) -> b.Unit:
     caller = Caller(unit)
     functions = [caller.function(function) for function in unit.functions]
     size = caller.needed.get(TAIL_ARGUMENTS)
-    return unit.set(functions=functions, data=[*unit.data, b.Data(TAIL_ARGUMENTS, size, 8)] if size else unit.data)
+    return unit.set(
+        functions=functions,
+        data=[*unit.data, b.Data(TAIL_ARGUMENTS, size, 8)] if size else unit.data,
+    )
 
 
 class Caller:
@@ -64,8 +67,12 @@ class Caller:
             end = self.end(code, block.end, function, name)
             blocks.append(block.set(body=code, end=end))
             code = Statements()
-        areas = [b.Storage(a, self.needed.pop(a), 8) for a in (OUTGOING, INCOMING) if a in self.needed]
-        return function.set(params=[], blocks=blocks, storage=[*function.storage, *areas], convention=name)
+        areas = [
+            b.Storage(a, self.needed.pop(a), 8) for a in (OUTGOING, INCOMING) if a in self.needed
+        ]
+        return function.set(
+            params=[], blocks=blocks, storage=[*function.storage, *areas], convention=name
+        )
 
     def call(self, code: Statements, call: b.Call) -> None:
         here.at = call.at
@@ -77,7 +84,9 @@ class Caller:
         if call.dest:
             self.receive(code, call.dest, parts, name)
 
-    def end(self, code: Statements, end: b.End, function: b.Function, name: b.ConventionName) -> b.End:
+    def end(
+        self, code: Statements, end: b.End, function: b.Function, name: b.ConventionName
+    ) -> b.End:
         here.at = end.at
         if type(end) is b.TailCall:
             return TailInvoke(end.callee, Site(name, self.arguments(code, end.args, None, name)))
@@ -88,7 +97,9 @@ class Caller:
         parts = self.target.conventions[name].result(type_of(end.value))
         return Leave(Site(name, self.send(code, [(end.value, parts)], name)))
 
-    def arguments(self, code: Statements, args: Sequence[b.Atom], fixed: int | None, name: str) -> list[str]:
+    def arguments(
+        self, code: Statements, args: Sequence[b.Atom], fixed: int | None, name: str
+    ) -> list[str]:
         convention = self.target.conventions[name]
         placer = convention.start(variadic=fixed is not None)
         places = [
@@ -100,7 +111,9 @@ class Caller:
             places.append((count, [Part("i32", convention.float_count)]))
         return self.send(code, places, name)
 
-    def send(self, code: Statements, places: list[tuple[b.Atom, list[Part]]], name: str) -> list[str]:
+    def send(
+        self, code: Statements, places: list[tuple[b.Atom, list[Part]]], name: str
+    ) -> list[str]:
         """Registers are filled last, to be tied up no longer than they must."""
         puts = []
         for value, parts in places:
@@ -113,8 +126,11 @@ class Caller:
         return [put.register for put in puts]
 
     def receive(self, code: Statements, dest: b.Var, parts: list[Part], name: str) -> None:
+        value: b.Expr
         value, *high = [
-            Get(part.register, part.type) if part.register else b.Load(part.type, self.address(part, INCOMING, name))
+            Get(part.register, part.type)
+            if part.register
+            else b.Load(part.type, self.address(part, INCOMING, name))
             for part in parts
         ]
         if high:

@@ -99,7 +99,9 @@ class Splitter(Statements):
         if test in ("eq", "ne", "clear", "any"):
             op: b.Operator = "xor" if test in ("eq", "ne") else "and"
             either = self.op("or", self.op(op, low, other_low), self.op(op, high, other_high))
-            return form.set(test="eq" if test in ("eq", "clear") else "ne", left=either, right=word(0))
+            return form.set(
+                test="eq" if test in ("eq", "clear") else "ne", left=either, right=word(0)
+            )
         wants_less = test in ("lt", "ult")
         by_high = self.let(b.Compare(test if wants_less else NEGATED[test], high, other_high))
         by_low = self.let(b.Compare("ult", low, other_low))
@@ -174,7 +176,9 @@ class Splitter(Statements):
         def product(x: b.Atom, y: b.Atom) -> Halves:
             return self.op("mul", x, y), self.op("umulh", x, y)
 
-        inner = self.binary("add", product(left[1], right[0]), (self.op("umulh", left[0], right[0]), word(0)))
+        inner = self.binary(
+            "add", product(left[1], right[0]), (self.op("umulh", left[0], right[0]), word(0))
+        )
         outer = self.binary("add", product(left[0], right[1]), (inner[0], word(0)))
         high = self.binary("add", product(left[1], right[1]), (inner[1], word(0)))
         high = self.binary("add", high, (outer[1], word(0)))

@@ -28,7 +28,9 @@ def order_blocks(procedure: Procedure) -> Procedure:
     innermost = {loop.header for loop in graph(procedure).loops if not loop.children}
     return procedure.set(
         blocks=[
-            blocks[label].set(body=falling_into(following, blocks[label]), aligned=label in innermost)
+            blocks[label].set(
+                body=falling_into(following, blocks[label]), aligned=label in innermost
+            )
             for label, following in zip(order, [*order[1:], ""], strict=True)
         ]
     )
@@ -37,10 +39,14 @@ def order_blocks(procedure: Procedure) -> Procedure:
 def without_detours(procedure: Procedure) -> Procedure:
     """Go straight to where a block that only jumps would send us."""
     assert procedure.frame is not None
-    blocks, onward = {block.label: block for block in procedure.blocks}, {}
+    blocks, onward = {block.label: block for block in procedure.blocks}, dict[str, str]()
     for label in reversed(graph(procedure).order):
         body = blocks[label].body
-        if len(body) == 1 and (to := destination(body[0])) and label not in procedure.frame.opened_in:
+        if (
+            len(body) == 1
+            and (to := destination(body[0]))
+            and label not in procedure.frame.opened_in
+        ):
             onward[label] = onward.get(to, to)
 
     def redirected(instr: Instr) -> Instr:
@@ -57,7 +63,9 @@ def layout(procedure: Procedure) -> list[str]:
             cold.add(label)
     cold.discard(flow.entry)
     waits_for = {
-        label: sum(flow.rank[p] < flow.rank[label] and p not in cold for p in flow.predecessors[label])
+        label: sum(
+            flow.rank[p] < flow.rank[label] and p not in cold for p in flow.predecessors[label]
+        )
         for label in flow.order
     }
     order: list[str] = []
@@ -67,8 +75,12 @@ def layout(procedure: Procedure) -> list[str]:
         for number, successor in enumerate(flow.successors[label]):
             waits_for[successor] -= 1
             if waits_for[successor] == 0 and successor not in cold:
-                starts_loop = successor in flow.loop_of and flow.loop_of[successor].header == successor
-                heapq.heappush(ready, (starts_loop - flow.depth(successor), -len(order), number, successor))
+                starts_loop = (
+                    successor in flow.loop_of and flow.loop_of[successor].header == successor
+                )
+                heapq.heappush(
+                    ready, (starts_loop - flow.depth(successor), -len(order), number, successor)
+                )
     return order + [label for label in flow.order if label in cold]
 
 

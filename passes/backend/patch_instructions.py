@@ -43,7 +43,7 @@ class Patcher:
         body = [each for instr in block.body for each in self.simplified(instr)]
         if all(is_legal(instr, opcodes[instr.op]) for instr in body):
             return body
-        self.live, patched = set(self.live_after.get(block.label, ())), []
+        self.live, patched = set(self.live_after.get(block.label, ())), list[Instr]()
         for instr in reversed(body):
             reads, writes = effect(instr)
             legal = is_legal(instr, opcodes[instr.op])
@@ -61,7 +61,11 @@ class Patcher:
             return []
         for home, other in ((dest, source), (source, dest)):
             if type(home) is Home and type(other) is Reg:
-                return [self.target.move(dest, source, home.type).set(comment=instr.comment, at=instr.at)]
+                return [
+                    self.target.move(dest, source, home.type).set(
+                        comment=instr.comment, at=instr.at
+                    )
+                ]
         return [instr]
 
     def mended(self, instr: Instr) -> list[Instr]:
@@ -77,7 +81,11 @@ class Patcher:
                 args[number] = self.through_scratch(arg, rule)
             elif type(arg) is Home:
                 memory_is_taken = True
-        middle = [] if self.target.opcodes[instr.op].move and args[0] == args[1] else [instr.set(args=args)]
+        middle = (
+            []
+            if self.target.opcodes[instr.op].move and args[0] == args[1]
+            else [instr.set(args=args)]
+        )
         return [*self.before, *middle, *self.after]
 
     def address_part(self, part: Any) -> Any:

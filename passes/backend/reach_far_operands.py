@@ -23,5 +23,8 @@ def reach_far_operands(instr: Instr) -> Instr | list[Instr]:
             if not accepts(target.opcodes[instr.op].operands[number], operand):
                 near, args = Reg(target.far_scratch), list(instr.args)
                 args[number] = operand.set(base=near, offset=0)
-                return [*frame_rules().add(near, operand.base, operand.offset), instr.set(args=args)]
+                return [
+                    *frame_rules().add(near, operand.base, operand.offset),
+                    instr.set(args=args),
+                ]
     return instr

@@ -18,7 +18,17 @@ from languages.blocks.builder import temporary
 from languages.blocks.operands import reads, statements, written
 from languages.blocks.types import SIZE, VECTORS, loaded, type_of
 from languages.kit import fresh, here
-from languages.machine.forms import BasicBlock, Imm, Instr, Label, Mem, Operand, Procedure, Reg, Site
+from languages.machine.forms import (
+    BasicBlock,
+    Imm,
+    Instr,
+    Label,
+    Mem,
+    Operand,
+    Procedure,
+    Reg,
+    Site,
+)
 from languages.placed.forms import Get, Invoke, Leave, Put, TailInvoke
 from languages.targets import target_record
 
@@ -36,6 +46,7 @@ class Selector(ABC):
         self.word, self.heap_pointer = self.target.model.word, Reg(self.target.heap_pointer)
         self.own_symbols = {f.name for f in unit.functions} | {data.name for data in unit.data}
         self.pool: dict[Any, b.Data] = {}  # Constants that are loaded from memory.
+        self.position = 0  # Of the statement at hand, in its block.
         self.code: list[Instr | str] = []  # A string starts a block with that label.
         self.rules: dict[type, Callable[[b.Var, Any], None]] = {
             b.Binary: self.binary,
@@ -47,7 +58,9 @@ class Selector(ABC):
             b.Load: self.load,
             b.Allocate: self.allocate,
             b.HeapPointer: lambda dest, _: self.move(dest, self.heap_pointer, "i32"),
-            b.StackPointer: lambda dest, _: self.move(dest, Reg(self.target.stack_pointer), self.word),
+            b.StackPointer: lambda dest, _: self.move(
+                dest, Reg(self.target.stack_pointer), self.word
+            ),
             Get: self.get,
         }
 
@@ -118,7 +131,7 @@ class Selector(ABC):
         """What a variable was just set to, if it has no other use and could be computed here."""
         if type(atom) is not b.Var or self.uses[atom.name] != 1:
             return None
-        changed, memory_changed = set(), False
+        changed, memory_changed = set[str](), False
         for index in range(self.position - 1, max(self.position - 1 - ABSORBING_REACH, -1), -1):
             stmt = self.body[index]
             dest = written(stmt)
@@ -168,7 +181,9 @@ class Selector(ABC):
             moved = b.Binary("add", self.whole(base), b.Int(wrap(offset, self.word), self.word))
             base, offset = self.variable(moved), 0
         if type(base) is b.Symbol:
-            direct = self.target.addresses_symbol(index is not None) and base.name in self.own_symbols
+            direct = (
+                self.target.addresses_symbol(index is not None) and base.name in self.own_symbols
+            )
             # A linker refuses an offset that takes a symbol out of its reach.
             direct = direct and abs(base.offset + offset) < 1 << 29
         else:
@@ -238,7 +253,9 @@ class Selector(ABC):
         if type(call.callee) is b.Symbol:
             self.emit(self.target.call, call.callee, site=self.site(call.site))
         else:
-            self.emit(self.target.call_indirect, self.variable(call.callee), site=self.site(call.site))
+            self.emit(
+                self.target.call_indirect, self.variable(call.callee), site=self.site(call.site)
+            )
 
     def statement(self, stmt: b.Stmt | b.End) -> None:
         if type(stmt) is b.Assign:  # Much the commonest.
@@ -273,7 +290,13 @@ class Selector(ABC):
         blocks = [each for block in function.blocks for each in self.blocks(block)]
         has_heap = self.unit.runtime == "egg"
         return Procedure(
-            function.name, blocks, self.storage, function.convention, function.exported, has_heap, at=function.at
+            function.name,
+            blocks,
+            self.storage,
+            function.convention,
+            function.exported,
+            has_heap,
+            at=function.at,
         )
 
     def blocks(self, block: b.Block) -> list[BasicBlock]:
@@ -281,8 +304,8 @@ class Selector(ABC):
         self.absorbed: set[int] = set()
         self.found: dict[str, int] = {}
         pieces: list[list[Instr | str]] = []
-        for self.position in range(len(self.body) - 1, -1, -1):
-            stmt = self.body[self.position]
+        for position, stmt in reversed(list(enumerate(self.body))):
+            self.position = position
             if type(stmt) is b.Comment:
                 annotate(pieces, stmt.text)
             elif self.position not in self.absorbed:

@@ -20,7 +20,11 @@ def frequencies(procedure: Procedure) -> dict[str, float]:
         frequency[label] = max(frequency[label] * trips.get(label, 1.0), 1e-6)
         depth = flow.depth(label)
         odds = {
-            successor: 1e-3 if successor in cold else 1 / (TRIPS - 1) if flow.depth(successor) < depth else 1.0
+            successor: 1e-3
+            if successor in cold
+            else 1 / (TRIPS - 1)
+            if flow.depth(successor) < depth
+            else 1.0
             for successor in flow.successors[label]
         }
         for successor, share in odds.items():

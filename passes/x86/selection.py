@@ -1,12 +1,18 @@
-"""Instruction selection for x86, where most instructions overwrite an operand and can read memory."""
+"""Selection for x86, where most instructions overwrite an operand and can read memory."""
 
 from __future__ import annotations
 
 from languages.blocks import forms as b
-from languages.blocks.arithmetic import COMMUTATIVE, DIVISIONS, NEGATED, SWAPPED, conversion, unsigned
+from languages.blocks.arithmetic import (
+    COMMUTATIVE,
+    DIVISIONS,
+    NEGATED,
+    SWAPPED,
+    conversion,
+    unsigned,
+)
 from languages.blocks.builder import temporary
-from languages.blocks.operands import reads
-from languages.blocks.types import FLOATS, SIZE, VECTORS, loaded, plain, type_of
+from languages.blocks.types import FLOATS, SIZE, loaded, plain, type_of
 from languages.machine.bits import encoder
 from languages.machine.forms import Imm, Label, Mem, Operand, Reg
 from languages.placed.forms import Get, Invoke, Put
@@ -81,7 +87,7 @@ class Selection(Selector):
     def load_address(self, dest: b.Var | Reg, of: b.Symbol | b.Slot) -> None:
         lea, start = f"lea{SUFFIX[self.word]}", of.set(offset=0)
         if type(of) is b.Symbol and self.word == "i64" and of.name not in self.own_symbols:
-            self.emit("movq.got", dest, start)  # It may be in a shared library.
+            self.emit("movq.got", dest, b.Symbol(of.name))  # It may be in a shared library.
         elif abs(of.offset) < 1 << 29:
             return self.emit(lea, dest, Mem(start, of.offset))
         else:
@@ -163,12 +169,16 @@ class Selection(Selector):
             self.shift(dest, op, left, right)
         elif op == "mul":
             self.multiply(dest, left, right)
-        elif op != "add" or not (self.add_scaled(dest, left, right) or self.add_scaled(dest, right, left)):
+        elif op != "add" or not (
+            self.add_scaled(dest, left, right) or self.add_scaled(dest, right, left)
+        ):
             self.overwrite(op + s, dest, left, self.source(right))
 
     def add_scaled(self, dest: b.Var, base: b.Atom, scaled: b.Atom) -> bool:
         match self.definition(scaled):
-            case b.Binary("shl", b.Var() as index, b.Int(1 | 2 | 3 as bits)) if type(base) is not b.Int:
+            case b.Binary("shl", b.Var() as index, b.Int(1 | 2 | 3 as bits)) if (
+                type(base) is not b.Int
+            ):
                 self.absorb(scaled)
                 self.emit(f"lea{suffix(dest)}", dest, Mem(self.variable(base), 0, index, 1 << bits))
                 return True
@@ -195,7 +205,9 @@ class Selection(Selector):
                 else self.variable(b.Convert(widen, "i64", each))
                 for each in (left, right)
             ]
-            return self.convert(dest, b.Convert("high", "i32", self.variable(b.Binary("mul", *factors))))
+            return self.convert(
+                dest, b.Convert("high", "i32", self.variable(b.Binary("mul", *factors)))
+            )
         factor = self.place(left)
         self.copy(self.ax, right)
         self.emit(f"{'imul' if op == 'mulh' else 'mul'}{suffix(dest)}.wide", factor)
@@ -213,7 +225,9 @@ class Selection(Selector):
 
     def shift(self, dest: b.Var, op: str, left: b.Atom, count: b.Atom) -> None:
         if type(count) is b.Int:
-            return self.overwrite(op + suffix(dest), dest, left, Imm(count.value % (8 * SIZE[dest.type])))
+            return self.overwrite(
+                op + suffix(dest), dest, left, Imm(count.value % (8 * SIZE[dest.type]))
+            )
         result = temporary(dest.type)
         self.copy(result, left)
         self.copy(self.cx, count)
@@ -230,7 +244,9 @@ class Selection(Selector):
 
     def unary(self, dest: b.Var, value: b.Unary) -> None:
         if value.op in ("sext8", "sext16"):
-            self.emit("movsbl" if value.op == "sext8" else "movswl", dest, self.variable(value.operand))
+            self.emit(
+                "movsbl" if value.op == "sext8" else "movswl", dest, self.variable(value.operand)
+            )
         elif dest.type in FLOATS:
             sign_bit = self.variable(b.Float(-0.0, dest.type))
             self.overwrite(f"xorps.{suffix(dest)}", dest, value.operand, sign_bit)
@@ -245,7 +261,11 @@ class Selection(Selector):
             self.emit("movl.trunc", dest, shifted)
         elif value.op == "bits":
             name = "movd" if SIZE[dest.type] == 4 else "movq"
-            self.emit(f"{name}.to_{'float' if dest.type in FLOATS else 'integer'}", dest, self.variable(operand))
+            self.emit(
+                f"{name}.to_{'float' if dest.type in FLOATS else 'integer'}",
+                dest,
+                self.variable(operand),
+            )
         else:
             names = {
                 "sext": "movslq",
@@ -281,7 +301,9 @@ class Selection(Selector):
             self.emit(f"test{s}", self.place(left), self.simple(right))
         else:
             first = self.place(left)
-            self.emit(f"cmp{s}", first, self.simple(right) if type(first) is Mem else self.source(right))
+            self.emit(
+                f"cmp{s}", first, self.simple(right) if type(first) is Mem else self.source(right)
+            )
         return CONDITION[test]
 
     def branch(self, test: b.Test, left: b.Atom, right: b.Atom, to: Label | b.Symbol) -> None:
@@ -300,7 +322,13 @@ class Selection(Selector):
             self.emit("andl" if condition == "e" else "orl", dest, parity)
 
     def select(self, dest: b.Var, value: b.Select) -> None:
-        test, left, right, then, otherwise = value.test, value.left, value.right, value.then, value.otherwise
+        test, left, right, then, otherwise = (
+            value.test,
+            value.left,
+            value.right,
+            value.then,
+            value.otherwise,
+        )
         if dest.type in FLOATS and test in ("lt", "gt") and {then, otherwise} == {left, right}:
             # minss and maxss give their second operand unless the first is strictly beyond it.
             op = "min" if (test == "lt") == (then == left) else "max"

@@ -22,7 +22,9 @@ MOVES = {
 }
 
 
-def x86(name: str, general: list[str], floats: list[str], conventions: dict[str, Convention]) -> Target:
+def x86(
+    name: str, general: list[str], floats: list[str], conventions: dict[str, Convention]
+) -> Target:
     model = data_model(name)
     wide = model.word == "i64"
     operands = Operands(model.word, general, floats)

@@ -79,11 +79,21 @@ def arithmetic(x: Operands, type: Type) -> list[Opcode]:
             two(f"{op}{s}", place.updated, source, operation(op, type), clobbers=FLAGS)
             for op in ("add", "sub", "and", "or", "xor")
         ),
-        *(two(f"{op}{s}", place.updated, count, shift(op), clobbers=FLAGS) for op in ("shl", "shr", "sar")),
+        *(
+            two(f"{op}{s}", place.updated, count, shift(op), clobbers=FLAGS)
+            for op in ("shl", "shr", "sar")
+        ),
         Opcode(f"neg{s}", f"neg{s} {{0}}", [place.updated], operation("neg", type), clobbers=FLAGS),
         Opcode(f"not{s}", f"not{s} {{0}}", [place.updated], operation("not", type)),
         two(f"cmp{s}", place, source, compare, implicit=SETS_FLAGS, clobbers=FLAGS[1:]),
-        two(f"test{s}", place, register.or_immediate(fits_32_bits), test, implicit=SETS_FLAGS, clobbers=FLAGS[1:]),
+        two(
+            f"test{s}",
+            place,
+            register.or_immediate(fits_32_bits),
+            test,
+            implicit=SETS_FLAGS,
+            clobbers=FLAGS[1:],
+        ),
     ]
 
 
@@ -115,7 +125,9 @@ def multiplication(x: Operands, type: Type) -> list[Opcode]:
     return [
         two(f"imul{s}", register.updated, x.source(type), multiply, clobbers=FLAGS),
         Opcode(f"imul{s}.3", f"imul{s} {{2}}, {TWO}", by_constant, multiply, clobbers=FLAGS),
-        Opcode(spread, spread, [], lambda a: a >> bits, [(x.ax, register), (x.dx, register.written)]),
+        Opcode(
+            spread, spread, [], lambda a: a >> bits, [(x.ax, register), (x.dx, register.written)]
+        ),
         *(widely("imul", signed), widely("mul", unsigned)),
         *(division("idiv", signed), division("div", unsigned)),
     ]
@@ -131,12 +143,24 @@ def widening(x: Operands) -> list[Opcode]:
             return exact(a, b), not fits_32_bits(exact(a, b))
 
         overflow = [(Reg("overflow"), Rule(None).written)]
-        return two(f"{name}.checked", dest, x.source("i32"), meaning, implicit=overflow, clobbers=FLAGS[:1])
+        return two(
+            f"{name}.checked", dest, x.source("i32"), meaning, implicit=overflow, clobbers=FLAGS[:1]
+        )
 
     return [
         *(two(name, word.written, x.place(kind), same) for name, kind in narrow.items()),
-        two("movb", x.memory("u8").written, x.register("u8").or_immediate(range(256).__contains__), same),
-        two("movw", x.memory("u16").written, x.register("u16").or_immediate(range(65536).__contains__), same),
+        two(
+            "movb",
+            x.memory("u8").written,
+            x.register("u8").or_immediate(range(256).__contains__),
+            same,
+        ),
+        two(
+            "movw",
+            x.memory("u16").written,
+            x.register("u16").or_immediate(range(65536).__contains__),
+            same,
+        ),
         Opcode("xorl.zero", "xorl {0}, {0}", [word.written], lambda: 0, clobbers=FLAGS),
         checked("addl", x.place("i32").updated, operator.add),
         checked("subl", x.place("i32").updated, operator.sub),
@@ -191,7 +215,9 @@ def floating_point(x: Operands, type: Type, integers: list[Type]) -> list[Opcode
     def from_integer(integer: Type) -> Opcode:
         name = f"cvtsi2{s}{SUFFIX[integer]}"
         text = f"xorps {{0}}, {{0}}\n{name} {TWO}"  # Or it, too, would wait.
-        return Opcode(name, text, [register.written, x.place(integer)], conversion("itof", integer, type))
+        return Opcode(
+            name, text, [register.written, x.place(integer)], conversion("itof", integer, type)
+        )
 
     def to_integer(integer: Type) -> Opcode:
         meaning = conversion("ftoi", type, integer)
@@ -201,11 +227,19 @@ def floating_point(x: Operands, type: Type, integers: list[Type]) -> list[Opcode
         Opcode(f"mov{s}", move, [place.copied.written, place.copied], same, move=True),
         Opcode(f"xorps.zero{s}", "xorps {0}, {0}", [register.written], lambda: 0.0),
         two(f"xorps.{s}", register.copied.updated, register.copied, operator.xor),
-        *(two(f"{op}{s}", register.updated, place, operation(op, type)) for op in ("add", "sub", "mul", "div")),
+        *(
+            two(f"{op}{s}", register.updated, place, operation(op, type))
+            for op in ("add", "sub", "mul", "div")
+        ),
         two(f"min{s}", register.updated, place, lambda a, b: a if a < b else b),
         two(f"max{s}", register.updated, place, lambda a, b: a if a > b else b),
         two(f"ucomi{s}", register, place, compare, implicit=SETS_FLAGS, clobbers=FLAGS[1:]),
-        two(f"cvt{SUFFIX[other]}2{s}", register.written, x.place(other), conversion("fconv", other, type)),
+        two(
+            f"cvt{SUFFIX[other]}2{s}",
+            register.written,
+            x.place(other),
+            conversion("fconv", other, type),
+        ),
         *map(from_integer, integers),
         *map(to_integer, integers),
     ]
@@ -232,10 +266,24 @@ def conditional(
         kind="i32", show=lambda operand, show: f"{show(operand, 'u8')} {show(operand, 'i32')}"
     )
     return [
-        Opcode(f"j{name}", f"j{name} {{0}}", [DESTINATION], holds, READS_FLAGS, flow="branch", opposite=f"j{opposite}"),
+        Opcode(
+            f"j{name}",
+            f"j{name} {{0}}",
+            [DESTINATION],
+            holds,
+            READS_FLAGS,
+            flow="branch",
+            opposite=f"j{opposite}",
+        ),
         Opcode(f"set{name}", set_and_widen, [both_names], holds, READS_FLAGS),
         *(
-            two(f"cmov{name}.{SUFFIX[t]}", x.register(t).copied.updated, x.place(t).copied, choose, implicit=READS_FLAGS)
+            two(
+                f"cmov{name}.{SUFFIX[t]}",
+                x.register(t).copied.updated,
+                x.place(t).copied,
+                choose,
+                implicit=READS_FLAGS,
+            )
             for t in integers
         ),
     ]
