@@ -11,6 +11,9 @@ from languages.kit.depth import with_deep_stack
 
 SUITES = {
     "run": "our executables beside gcc's and ocamlopt's",
+    "compile": "the compiler's own speed, beside ppci's",
+    "interpreters": "the speed of every interpreter",
+    "scaling": "time and memory on long, flat programs",
 }
 
 

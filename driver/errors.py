@@ -31,6 +31,13 @@ class WrongCall(Failure):
     status = WRONG_CALL
 
 
+class Rejection(Failure):
+    """The user's program is invalid. The message is its diagnostics, in full."""
+
+    def report(self) -> str:
+        return str(self)
+
+
 class PassError(Exception):
     """A pass gave no program. The message completes "the pass ...", as in "raised KeyError"."""
 

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from driver.errors import Failure, WrongCall
+from driver.errors import Failure, Rejection, WrongCall
 
 SOURCE_LIMIT = 16 << 20
 DUMP_LIMIT = 1 << 30
@@ -33,7 +33,7 @@ def read_text(path: str | Path, limit: int = SOURCE_LIMIT) -> str:
     if "\0" in text:
         raise Failure("the file is binary, not UTF-8 text: it holds a zero byte", str(path))
     if not text or text.isspace():
-        raise Failure("parse error: the file is empty", f"{path}:1:1")
+        raise Rejection(f"{path}:1:1: error: parse error: the file is empty")
     return text
 
 

@@ -6,19 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from driver.errors import Failure, WrongCall, describe_errors
+from driver.errors import Rejection, WrongCall, describe_errors
 from driver.files import read_text
 from driver.options import Options, default_target, lang_of
 from driver.pipeline import Stage, pipeline, position, run_stages, without
 from languages.kit import Language, Program
 from languages.source import CompileError, Source, Text
-
-
-class Rejection(Failure):
-    """A `CompileError`, with the file's name and lines filled in."""
-
-    def report(self) -> str:
-        return str(self)
 
 
 class Job(NamedTuple):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
@@ -91,7 +92,10 @@ def call_filter(path: str, stage: Stage, job: Job, after: str, program: Program)
     except Violation as violation:
         raise PassError(f"printed no dump: {violation}") from None
     if errors := data.get("errors"):
-        first, *more = [Diagnostic(str(e["message"]), read_position(e.get("at"))) for e in errors]
+        try:
+            first, *more = [Diagnostic(str(e["message"]), read_position(e["at"])) for e in errors]
+        except (KeyError, TypeError, ValueError):
+            raise PassError('printed "errors" that lack a "message" or an "at"') from None
         raise CompileError(*first, *more)
     result = program_in(data, stage.output)
     counter = max(program.counter, result.counter, highest_number(ran.stdout))
@@ -100,6 +104,4 @@ def call_filter(path: str, stage: Stage, job: Job, after: str, program: Program)
 
 def highest_number(text: bytes) -> int:
     """Of the names like `tmp.17` in a dump, so that a filter need not keep the counter itself."""
-    import re
-
     return max(map(int, re.findall(rb'\.(\d{1,15})"', text)), default=0)

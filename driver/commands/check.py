@@ -6,8 +6,9 @@ import json
 
 from driver import checker, options
 from driver.checker.report import HEADING, as_json, conclusion, table_row
+from driver.errors import Rejection
 from driver.files import read_bytes
-from driver.job import Rejection, load
+from driver.job import load
 
 
 def check(argv: list[str]) -> int:

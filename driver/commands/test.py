@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+import sys
 from argparse import Namespace
 from functools import partial
 from textwrap import indent
@@ -10,9 +12,17 @@ from typing import NamedTuple
 from driver import checker, options
 from driver.cases import Case, find_programs
 from driver.checker.report import conclusion
-from driver.errors import FAILED, INCONCLUSIVE, SUCCESS, Failure, WrongCall, describe_crash
+from driver.errors import (
+    FAILED,
+    INCONCLUSIVE,
+    SUCCESS,
+    Failure,
+    Rejection,
+    WrongCall,
+    describe_crash,
+)
 from driver.files import encode
-from driver.job import Job, Rejection, load, reject_if_invalid
+from driver.job import Job, load, reject_if_invalid
 from driver.processes import Ran
 from driver.toolchain.linking import prepare
 from driver.toolchain.running import execute
@@ -44,6 +54,8 @@ def test(argv: list[str]) -> int:
     cases = [case for case in programs if case.has_expectation]
     if not cases:
         raise WrongCall("no program there has a .out or a .err file beside it")
+    if others := [case.program for case in programs if not case.has_expectation]:
+        print(f"{len(others)} not run for want of a .out or .err, as {others[0]}", file=sys.stderr)
     if not args.until:
         prepare(options.options_from(args)._replace(target=args.target or options.default_target()))
     failed = inconclusive = 0
@@ -54,13 +66,9 @@ def test(argv: list[str]) -> int:
         elif result.inconclusive:
             inconclusive += 1
             print(f"INCONCLUSIVE {case.program}: {result.inconclusive}", flush=True)
-    notes = [
-        f"{len(cases) - failed} passed",
-        f"{failed} failed",
-        *[f"{inconclusive} of the checks inconclusive"] * bool(inconclusive),
-        *[f"{len(programs) - len(cases)} not run for want of a .out or .err"] * (programs != cases),
-    ]
-    print(", ".join(notes))
+    if inconclusive:
+        print(f"{inconclusive} of the checks were inconclusive")
+    print(f"{len(cases) - failed} passed, {failed} failed")
     return FAILED if failed else INCONCLUSIVE if inconclusive else SUCCESS
 
 
@@ -70,7 +78,7 @@ def run_case(args: Namespace, case: Case) -> Result:
         with job.diagnosing():
             return checked(job, case, args) if args.check else unchecked(job, case, args)
     except Rejection as rejection:
-        return Result(case.complaint(Ran(FAILED, b"", encode(rejection.report()))))
+        return Result(judge_rejection(case, rejection))
     except WrongCall:
         raise
     except Failure as failure:
@@ -79,6 +87,14 @@ def run_case(args: Namespace, case: Case) -> Result:
         return Result("a pass does not finish; `driver check` names it")
     except Exception as crash:
         return Result(f"a bug: {describe_crash(crash)}")
+
+
+def judge_rejection(case: Case, rejection: Rejection) -> str:
+    """The phrase must be in a message: it proves nothing in the file's name or a quoted line."""
+    messages = "\n".join(re.findall(r"^\S.*?: (error: .*)", rejection.report(), re.MULTILINE))
+    if case.beside(".out") or case.complaint(Ran(FAILED, b"", encode(messages))):
+        return f"it is rejected, and not as the case expects:\n{rejection.report()}"
+    return ""
 
 
 def unchecked(job: Job, case: Case, args: Namespace) -> Result:
