@@ -1,0 +1,1 @@
+"""Analyses and editing tools that several passes share."""

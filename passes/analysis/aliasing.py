@@ -1,0 +1,209 @@
+"""Which objects each address may point into, and what each call may do, over the whole program.
+
+A set of objects is an integer with one bit for each datum and storage, so two statements can
+touch the same memory only if their sets have a bit in common:
+
+    memory = memory_of(function, unit)
+    if memory.writes(store) & memory.reads(load): ...
+
+An object escapes if its address is exported, stored or given to code that we cannot see. An
+address of unknown origin may point into any escaped object, or into the heap.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from languages.blocks import forms as b
+from languages.blocks.flow import graph
+from languages.kit import remembered
+from passes.analysis.calls import Site, call_graph, call_sites, callee_name, fits, mentions
+from passes.analysis.origins import UNKNOWN, Origins, provenance
+
+HEAP = 1
+NOTHING: Origins = frozenset()
+# Library functions that keep no pointer and call nothing of ours: the arguments that they write
+# through. SysY's library is all of this kind.
+MEMORY_FUNCTIONS = {"memset": 0, "memcpy": 0, "memmove": 0}
+SYSY_WRITERS = {"getarray": 0, "getfarray": 0}
+
+
+class Effects(NamedTuple):
+    """What a call may do, with origins as the caller sees them."""
+
+    reads: Origins = NOTHING
+    writes: Origins = NOTHING
+    acts: bool = False  # Input, output, a volatile access or an allocation.
+    checks: bool = False  # It may end the program with a run-time error.
+    lingers: bool = False  # It has a loop or recursion, so it may never return.
+
+    @property
+    def is_pure(self) -> bool:
+        """A second call would give the same result, if the memory that it reads is the same."""
+        return not self.writes and not self.acts
+
+
+class Aliasing:
+    def __init__(self, unit: b.Unit) -> None:
+        self.unit, self.calls = unit, call_graph(unit)
+        self.own = {datum.name for datum in unit.data}
+        self.bits: dict[tuple[str, str], int] = {}
+        self.received: dict[tuple[str, str], int] = defaultdict(int)  # By function and parameter.
+        self.escaped = HEAP
+        self.summaries = dict.fromkeys(self.calls.functions, Effects())
+        self.callbacks = NOTHING  # What unseen code can reach by calling our functions.
+        self.follow_addresses()
+        while self.summarize_all():
+            pass
+
+    def resolve(self, origins: Iterable[str], owner: str) -> int:
+        """The objects behind some origins in the function `owner`; `HEAP` stands for unknown."""
+        objects = 0
+        for origin in origins:
+            if origin[0] == "%":
+                objects |= self.received[owner, origin] if owner in self.calls.private else HEAP
+            elif origin[0] == "&" or origin[1:] in self.own:
+                key = owner if origin[0] == "&" else "", origin
+                objects |= self.bits.setdefault(key, 2 << len(self.bits))
+            else:
+                objects |= HEAP
+        return objects
+
+    def follow_addresses(self) -> None:
+        """Pass the arguments' objects on to parameters, callers first; and find what escapes."""
+        functions = [self.calls.functions[n] for group in self.calls.groups[::-1] for n in group]
+        changed = True
+        while changed:
+            changed = False
+            for function in functions:
+                for call in call_sites(function):
+                    if (name := callee_name(call)) and name in self.calls.private:
+                        changed |= self.pass_arguments(function, call, self.calls.functions[name])
+        for datum in self.unit.data:
+            named = [*mentions(datum), *[datum.name] * datum.exported]
+            self.escaped |= self.resolve([f"@{name}" for name in named], "")
+        for function in functions:
+            origins = provenance(function)
+            self.escaped |= self.resolve(sorted(origins.leaked), function.name)
+            for call in call_sites(function):
+                if callee_name(call) not in self.calls.private and not self.is_tame(call):
+                    for arg in call.args:
+                        self.escaped |= self.resolve(sorted(origins.of(arg)), function.name)
+
+    def pass_arguments(self, caller: b.Function, call: Site, callee: b.Function) -> bool:
+        changed = False
+        for param, arg in zip(callee.params, call.args, strict=True):
+            key = callee.name, f"%{param.name}"
+            objects = self.resolve(provenance(caller).of(arg), caller.name)
+            if objects & ~self.received[key]:
+                self.received[key] |= objects
+                changed = True
+        return changed
+
+    def is_tame(self, call: Site) -> bool:
+        """A library function that touches only what its arguments point to, and keeps none."""
+        name = callee_name(call)
+        if name is None or name in self.calls.functions:
+            return False
+        copies = name in MEMORY_FUNCTIONS and not getattr(call, "dest", None)
+        return copies or self.unit.runtime in ("sysy", "lab")
+
+    def effects(self, call: Site, caller: b.Function) -> Effects:
+        name, origins = callee_name(call) or "", provenance(caller)
+        args = [origins.of(arg) for arg in call.args]
+        callee = self.calls.functions.get(name)
+        if callee and fits(call, callee):
+            summary = self.summaries[name]
+            reads, writes = (seen_by_caller(each, callee, args) for each in summary[:2])
+            return summary._replace(reads=reads, writes=writes)
+        if self.is_tame(call):
+            index = MEMORY_FUNCTIONS.get(name, SYSY_WRITERS.get(name))
+            pointers = NOTHING.union(*args)
+            written = NOTHING if index is None else NOTHING.union(*args[index : index + 1])
+            return Effects(pointers, written, acts=name not in MEMORY_FUNCTIONS)
+        anything = UNKNOWN | self.callbacks
+        return Effects(anything, anything, acts=True, checks=True, lingers=True)
+
+    def summarize_all(self) -> bool:
+        """Summarize each function, callees first. Says whether another round is needed."""
+        for group in self.calls.groups:
+            while any([self.summarize(self.calls.functions[name]) for name in group]):  # noqa: C419
+                if group[0] not in self.calls.recursive:
+                    break
+        public = [name for name in self.summaries if name not in self.calls.private]
+        reachable = [self.summaries[name] for name in public if name != self.unit.entry]
+        touched = NOTHING.union(*[each.reads | each.writes for each in reachable])
+        before, self.callbacks = self.callbacks, frozenset(o for o in touched if o[0] == "@")
+        return before != self.callbacks
+
+    def summarize(self, function: b.Function) -> bool:
+        own, flow = provenance(function), graph(function)
+        calls = [self.effects(call, function) for call in call_sites(function)]
+        reads = own.read.union(*[each.reads for each in calls])
+        writes = own.written.union(*[each.writes for each in calls])
+        loops = any(flow.rank[s] <= flow.rank[a] for a in flow.order for s in flow.successors[a])
+        summary = Effects(
+            frozenset(origin for origin in reads if origin[0] != "&"),  # Its frame dies with it.
+            frozenset(origin for origin in writes if origin[0] != "&"),
+            own.volatile or own.allocates or any(each.acts for each in calls),
+            own.checks or any(each.checks for each in calls),
+            loops or function.name in self.calls.recursive or any(e.lingers for e in calls),
+        )
+        changed, self.summaries[function.name] = summary != self.summaries[function.name], summary
+        return changed
+
+
+def seen_by_caller(origins: Origins, callee: b.Function, args: Sequence[Origins]) -> Origins:
+    if not origins:
+        return origins
+    given = {f"%{param.name}": arg for param, arg in zip(callee.params, args, strict=True)}
+    return origins.difference(given).union(*[given[key] for key in given if key in origins])
+
+
+@remembered
+def aliasing(unit: b.Unit) -> Aliasing:
+    return Aliasing(unit)
+
+
+class Memory:
+    """The whole program's facts, as one of its functions sees them."""
+
+    def __init__(self, function: b.Function, whole: Aliasing) -> None:
+        self.function, self.whole, self.origins = function, whole, provenance(function)
+        self.resolved: dict[Origins, int] = {}
+        self.calls: dict[int, tuple[Site, Effects]] = {}
+
+    def objects_of(self, origins: Origins) -> int:
+        if origins not in self.resolved:
+            objects = self.whole.resolve(origins, self.function.name)
+            self.resolved[origins] = objects | self.whole.escaped if objects & HEAP else objects
+        return self.resolved[origins]
+
+    def objects(self, address: b.Address) -> int:
+        return self.objects_of(self.origins.of_address(address) or UNKNOWN)
+
+    def effects(self, call: Site) -> Effects:
+        if id(call) not in self.calls:
+            self.calls[id(call)] = call, self.whole.effects(call, self.function)
+        return self.calls[id(call)][1]
+
+    def reads(self, stmt: b.Stmt | b.End) -> int:
+        if type(stmt) is b.Assign:
+            return self.objects(stmt.value.address) if type(stmt.value) is b.Load else 0
+        if type(stmt) is b.Call or type(stmt) is b.TailCall:
+            return self.objects_of(self.effects(stmt).reads)
+        return 0
+
+    def writes(self, stmt: b.Stmt | b.End) -> int:
+        if type(stmt) is b.Store:
+            return self.objects(stmt.address)
+        if type(stmt) is b.Call or type(stmt) is b.TailCall:
+            return self.objects_of(self.effects(stmt).writes)
+        return 0
+
+
+def memory_of(function: b.Function, unit: b.Unit) -> Memory:
+    """`function` is one of the unit's, or an edited version. Ask only about its own statements."""
+    return Memory(function, aliasing(unit))

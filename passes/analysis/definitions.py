@@ -1,0 +1,93 @@
+"""Where the variables of a function in SSA are defined and used."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from itertools import chain
+
+from languages.blocks.flow import blocks_by_label, graph
+from languages.blocks.forms import Assign, Atom, Block, Call, End, Expr, Function, Jump, Stmt, Var
+from languages.blocks.operands import jumps, reads
+from languages.kit import remembered
+
+
+@remembered
+def in_order(function: Function) -> list[Block]:
+    """The blocks in reverse postorder, in which each definition comes before its uses."""
+    blocks = blocks_by_label(function)
+    return [blocks[label] for label in graph(function).order]
+
+
+@remembered
+def defined_in(block: Block) -> list[Var]:
+    """A block's parameters, then the results of its statements."""
+    results = [s.dest for s in block.body if type(s) is Assign or type(s) is Call]
+    return [*block.params, *[dest for dest in results if dest is not None]]
+
+
+@remembered
+def read_in(block: Block) -> list[str]:
+    """The variables that a block reads, once for each time."""
+    return [name for stmt in block.body for name in reads(stmt)] + reads(block.end)
+
+
+@remembered
+def assigned_in(block: Block) -> dict[str, Expr]:
+    return {stmt.dest.name: stmt.value for stmt in block.body if type(stmt) is Assign}
+
+
+@remembered
+def definitions(function: Function) -> dict[str, Expr]:
+    """The expression behind each variable, but for parameters and the results of calls."""
+    found: dict[str, Expr] = {}
+    for block in function.blocks:
+        found.update(assigned_in(block))
+    return found
+
+
+def definition(atom: Atom | None, function: Function) -> Expr | None:
+    return definitions(function).get(atom.name) if type(atom) is Var else None
+
+
+@remembered
+def homes(function: Function) -> dict[str, str]:
+    """The label of the block that defines each variable."""
+    found = {param.name: function.blocks[0].label for param in function.params}
+    found.update({var.name: b.label for b in function.blocks for var in defined_in(b)})
+    return found
+
+
+@remembered
+def use_counts(function: Function) -> Counter[str]:
+    return Counter(chain.from_iterable([read_in(block) for block in function.blocks]))
+
+
+@remembered
+def uses(function: Function) -> dict[str, list[tuple[str, Stmt | End]]]:
+    """The statements and ends that read each variable, with the labels of their blocks."""
+    found: dict[str, list[tuple[str, Stmt | End]]] = defaultdict(list)
+    for block in function.blocks:
+        for stmt in (*block.body, block.end):
+            for name in reads(stmt):
+                found[name].append((block.label, stmt))
+    return found
+
+
+@remembered
+def incoming(function: Function) -> dict[str, list[tuple[str, Jump]]]:
+    """The jumps to each block, with the labels of the blocks that they leave."""
+    found: dict[str, list[tuple[str, Jump]]] = {block.label: [] for block in function.blocks}
+    for block in function.blocks:
+        for jump in jumps(block.end):
+            found[jump.label].append((block.label, jump))
+    return found
+
+
+@remembered
+def arguments(function: Function) -> dict[str, list[Atom]]:
+    """What each block parameter may receive, in the order of `incoming`."""
+    return {
+        param.name: [jump.args[index] for _, jump in incoming(function)[block.label]]
+        for block in function.blocks
+        for index, param in enumerate(block.params)
+    }

@@ -1,0 +1,90 @@
+"""What a statement does besides giving a result, judged by itself alone.
+
+For what it may do to memory, and for calls, ask `aliasing`.
+"""
+
+from __future__ import annotations
+
+from languages.blocks import forms as b
+from languages.blocks.arithmetic import DIVISIONS
+from languages.blocks.invariants import collects, derived_pointers
+from languages.blocks.types import INTEGERS, SIZE, type_of
+from languages.kit import remembered
+
+ARITHMETIC = frozenset({b.Unary, b.Binary, b.Compare, b.Select, b.Convert, b.Lane})
+COPIES = frozenset({b.Var, b.Int, b.Float, b.Symbol, b.Slot})
+
+
+def is_arithmetic(stmt: b.Stmt) -> bool:
+    """Its result depends on its operands alone, and it does nothing else."""
+    return type(stmt) is b.Assign and (type(stmt.value) in ARITHMETIC or type(stmt.value) in COPIES)
+
+
+def is_speculable(stmt: b.Stmt) -> bool:
+    """Arithmetic that is harmless where the program would not have run it."""
+    return type(stmt) is b.Assign and is_arithmetic(stmt) and not may_trap(stmt.value)
+
+
+def may_trap(expr: b.Expr) -> bool:
+    if type(expr) is b.Binary and expr.op in DIVISIONS and type_of(expr) in INTEGERS:
+        return type(expr.right) is not b.Int or expr.right.value in (0, -1)
+    return False
+
+
+def is_removable(stmt: b.Stmt) -> bool:
+    """Nothing is lost with it but its result."""
+    if type(stmt) is not b.Assign:
+        return False
+    if type(stmt.value) is b.Load:
+        return not stmt.value.volatile
+    return type(stmt.value) is not b.Checked and type(stmt.value) is not b.Allocate
+
+
+def is_check(stmt: b.Stmt) -> bool:
+    """It may end the program with a run-time error, and so protects what follows it."""
+    return type(stmt) is b.Guard or (type(stmt) is b.Assign and type(stmt.value) is b.Checked)
+
+
+def access(stmt: b.Stmt | b.End) -> b.Load | b.Store | None:
+    """The load or store that a statement makes."""
+    if type(stmt) is b.Assign:
+        return stmt.value if type(stmt.value) is b.Load else None
+    return stmt if type(stmt) is b.Store else None
+
+
+def with_address(stmt: b.Stmt, address: b.Address) -> b.Stmt:
+    """A load or a store, at that address."""
+    reached = access(stmt)
+    if reached is None or address is reached.address:
+        return stmt
+    moved = reached.set(address=address)
+    return moved if type(moved) is b.Store else stmt.set(value=moved)
+
+
+@remembered
+def calls_in(block: b.Block) -> list[b.Call | b.TailCall]:
+    return [s for s in (*block.body, block.end) if type(s) is b.Call or type(s) is b.TailCall]
+
+
+@remembered
+def pinned(function: b.Function) -> set[str]:
+    """Pointers into tuples, which must stay where they are: a collection would leave them stale."""
+    may_collect = any(collects(call) for block in function.blocks for call in calls_in(block))
+    return derived_pointers(function) if may_collect else set()
+
+
+def is_in_bounds(reached: b.Load | b.Store, function: b.Function, unit: b.Unit) -> bool:
+    """An access to a fixed place inside one of our own objects, which cannot fault."""
+    base, address = reached.address.base, reached.address
+    if address.index is not None or (type(base) is not b.Symbol and type(base) is not b.Slot):
+        return False
+    size = sizes(unit if type(base) is b.Symbol else function).get(base.name, 0)
+    return 0 <= base.offset + address.offset <= size - SIZE[reached.kind]
+
+
+@remembered
+def sizes(owner: b.Unit | b.Function) -> dict[str, int]:
+    """The sizes of a unit's data, or of a function's storage."""
+    if isinstance(owner, b.Unit):
+        return {datum.name: datum.size for datum in owner.data}
+    return {storage.name: storage.size for storage in owner.storage}

@@ -1,0 +1,62 @@
+"""Remove the statements and block parameters on which nothing that the program does depends.
+
+    loop(i, sum):  more = sum + i                    loop(i):  next = i + 1
+                   next = i + 1                =>              if next < n goto loop(next)
+                   if next < n                                 else goto done
+                   goto loop(next, more) else done
+
+Everything is dead until it is shown to be needed, so a variable that only feeds itself goes too.
+"""
+
+from __future__ import annotations
+
+from languages.blocks.forms import Branch, Call, Function, Jump, Stmt, Var
+from languages.blocks.operands import reads, written
+from passes.analysis.definitions import arguments
+from passes.analysis.editing import with_blocks, with_body, without_parameters
+from passes.analysis.effects import is_removable
+from passes.analysis.optimization import optimization
+
+
+@optimization
+def eliminate_dead_code(function: Function) -> Function:
+    dead = dead_variables(function)
+    if not dead:
+        return function
+    blocks = [
+        with_body(block, [kept for stmt in block.body if (kept := without(stmt, dead))])
+        for block in function.blocks
+    ]
+    return without_parameters(with_blocks(function, blocks), dead)
+
+
+def dead_variables(function: Function) -> dict[str, list[str]]:
+    """The variables that nothing needs, each with those that it is made from."""
+    needed: list[str] = []
+    dead = {
+        name: [arg.name for arg in args if type(arg) is Var]
+        for name, args in arguments(function).items()
+    }
+    for block in function.blocks:
+        for stmt in block.body:
+            if is_removable(stmt):
+                dead[stmt.dest.name] = reads(stmt)  # type: ignore[attr-defined]
+                continue
+            needed += reads(stmt)
+            if type(stmt) is Call and stmt.dest:
+                dead[stmt.dest.name] = []
+        # A jump's arguments are needed only if the parameters that receive them are.
+        if type(block.end) is Branch:
+            needed += reads(block.end.left) + reads(block.end.right)
+        elif type(block.end) is not Jump:
+            needed += reads(block.end)
+    while needed:
+        needed += dead.pop(needed.pop(), ())
+    return dead
+
+
+def without(stmt: Stmt, dead: dict[str, list[str]]) -> Stmt | None:
+    dest = written(stmt)
+    if dest is None or dest.name not in dead:
+        return stmt
+    return stmt.set(dest=None) if type(stmt) is Call else None

@@ -1,0 +1,68 @@
+"""Let each load and store do as much of its address arithmetic as the target's instructions can.
+
+    scaled = i * 4
+    start = row + scaled          =>        x = i32[row + i * 4 + 8]
+    x = i32[start + 8]
+
+Arithmetic that was moved out of a loop stays out: folding it would keep two registers busy for one.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from languages.blocks import forms as b
+from languages.blocks.flow import graph
+from languages.blocks.types import type_of
+from languages.targets import data_model, target_record
+from passes.analysis.definitions import definition, homes
+from passes.analysis.editing import with_blocks, with_body
+from passes.analysis.effects import access, with_address
+from passes.analysis.optimization import optimization
+
+
+@optimization
+def fold_addresses(function: b.Function) -> b.Function:
+    accepts, flow, word = target_record().addresses, graph(function), data_model().word
+
+    def nearby(atom: b.Atom | None, label: str) -> b.Expr | None:
+        """The definition of an address-sized variable, unless the use is in a deeper loop."""
+        if type(atom) is not b.Var or atom.type != word:
+            return None
+        is_near = flow.loop_of.get(homes(function)[atom.name]) is flow.loop_of.get(label)
+        return definition(atom, function) if is_near else None
+
+    def larger(address: b.Address, label: str) -> Iterator[b.Address]:
+        """The addresses that do one more step of the arithmetic."""
+        match nearby(address.base, label):
+            case b.Binary("add", base, b.Int(offset)):
+                yield address.set(base=base, offset=address.offset + offset)
+            case b.Binary("add", base, index) if address.index is None:
+                is_scaled = getattr(nearby(base, label), "op", "") in ("mul", "shl")
+                if is_scaled or type(index) is not b.Var or index.type == "value":
+                    base, index = index, base
+                if type(index) is b.Var and type_of(base) in (word, "value"):
+                    yield address.set(base=base, index=index, scale=1)
+        match nearby(address.index, label):
+            case b.Binary("mul", b.Var() as index, b.Int(factor)) if factor > 0:
+                yield address.set(index=index, scale=address.scale * factor)
+            case b.Binary("shl", b.Var() as index, b.Int(shift)) if 0 <= shift < 8:
+                yield address.set(index=index, scale=address.scale << shift)
+            case b.Binary("add", b.Var() as index, b.Int(offset)):
+                yield address.set(index=index, offset=address.offset + offset * address.scale)
+
+    def fold(stmt: b.Stmt, label: str) -> b.Stmt:
+        if not (reached := access(stmt)):
+            return stmt
+        address = reached.address
+        while folded := [
+            a
+            for a in larger(address, label)
+            if abs(a.offset) < 1 << 30
+            and accepts(reached.kind, a.index is not None, a.scale, a.offset)
+        ]:
+            address = folded[0]
+        return with_address(stmt, address)
+
+    blocks = [with_body(each, [fold(s, each.label) for s in each.body]) for each in function.blocks]
+    return with_blocks(function, blocks)

@@ -1,0 +1,59 @@
+"""Let a branch, a guard or a selection make the comparison whose result it tests.
+
+less = x < y
+if less == 0 goto a else goto b      =>      if x < y goto b else goto a
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from languages.blocks.arithmetic import NEGATED
+from languages.blocks.forms import Assign, Binary, Branch, Compare, Function, Guard, Int, Select
+from languages.blocks.types import FLOATS, type_of
+from passes.analysis.definitions import definition, use_counts
+from passes.analysis.editing import with_blocks, with_body
+from passes.analysis.optimization import optimization
+
+
+@optimization
+def fuse_comparisons(function: Function) -> Function:
+    def fuse(form: Any) -> Any:
+        if type(form) is Assign and type(form.value) in (Compare, Select):
+            value = fuse(form.value)
+            return form if value is form.value else form.set(value=value)
+        if type(form) in (Branch, Guard, Compare, Select):
+            while (fused := fuse_once(form, function)) is not None:
+                form = fused
+        return form
+
+    blocks = [with_body(b, [fuse(stmt) for stmt in b.body], fuse(b.end)) for b in function.blocks]
+    return with_blocks(function, blocks)
+
+
+def fuse_once(form: Any, function: Function) -> Any:
+    if form.test not in ("eq", "ne") or type(form.right) is not Int:
+        return None
+    constant = form.right.value
+    match definition(form.left, function):
+        case Compare(test, left, right) if constant in (0, 1):
+            holds = constant == 1
+        case Select(test, left, right, Int(x), Int(y)) if x != y and constant in (x, y):
+            holds = constant == x
+        case Binary("and", left, right) if (
+            constant == 0 and use_counts(function)[form.left.name] == 1
+        ):
+            test, holds = "clear", True
+        case Binary("sub" | "xor", left, right) if constant == 0:
+            test, holds = "eq", True
+        case _:
+            return None
+    form, holds = form.set(test=test, left=left, right=right), holds == (form.test == "eq")
+    if holds:
+        return form
+    if type(form) in (Branch, Select):
+        return form.set(then=form.otherwise, otherwise=form.then)
+    # A NaN fails both an ordering and its opposite.
+    if type_of(left) in FLOATS and test not in ("eq", "ne"):
+        return None
+    return form.set(test=NEGATED[test])

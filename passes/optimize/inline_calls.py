@@ -1,0 +1,67 @@
+"""Replace calls by the bodies of the functions that they call, where that is likely to pay.
+
+    function double(x):  y = x + x; return y
+    function main():     z = call @double(4)       =>      function main():  y = 4 + 4
+                         return z                                            return y
+
+Callees come first, so a body is copied with its own calls already inlined. A larger body is
+accepted where the call runs more often, or has constant arguments. The only call of a function is
+free to inline, since the function then goes.
+"""
+
+from __future__ import annotations
+
+from languages.blocks.flow import graph
+from languages.blocks.forms import Block, Function, Unit, Var
+from languages.kit import transform
+from languages.ssa import SSA
+from passes.analysis.calls import CallGraph, Site, call_graph, call_sites, callee_name, fits, size
+from passes.analysis.inlining import inline_where
+from passes.analysis.optimization import with_functions
+
+# Sizes, in statements.
+TINY, IN_LOOP, FOR_EACH_CONSTANT, ONLY_CALL = 12, 70, 15, 250
+LARGEST_CALLER = 1_500
+LARGEST_STORAGE = 4096  # In bytes: frames that would have been used in turn are now added up.
+RETURN_TWICE = {"setjmp", "_setjmp", "sigsetjmp", "vfork"}
+
+
+@transform(SSA, SSA)
+def inline_calls(unit: Unit) -> Unit:
+    calls = call_graph(unit)
+    functions = dict(calls.functions)
+    for group in calls.groups:
+        for name in group:
+            if calls.callees[name]:
+                functions[name] = inline_into(functions[name], functions, calls)
+    return with_functions(unit, list(functions.values()))
+
+
+def inline_into(caller: Function, functions: dict[str, Function], calls: CallGraph) -> Function:
+    room = max(LARGEST_CALLER - size(caller), 0)
+
+    def choose(call: Site, block: Block) -> Function | None:
+        nonlocal room
+        callee = functions.get(callee_name(call) or "")
+        if not callee or callee.name in calls.recursive or not fits(call, callee):
+            return None
+        frame = sum(storage.size for storage in callee.storage)
+        if frame > (0 if caller.name in calls.recursive else LARGEST_STORAGE):
+            return None
+        if any(callee_name(inner) in RETURN_TWICE for inner in call_sites(callee)):
+            return None
+        growth = size(callee) - len(call.args)
+        if growth > TINY and (growth > min(room, worthwhile(call, block)) or block.cold):
+            return None
+        room -= growth
+        return callee
+
+    def worthwhile(call: Site, block: Block) -> int:
+        name = callee_name(call) or ""
+        if name in calls.private and len(calls.sites[name]) == 1:
+            return ONLY_CALL
+        if graph(caller).depth(block.label) or caller.name in calls.recursive:
+            return IN_LOOP + FOR_EACH_CONSTANT * sum(type(arg) is not Var for arg in call.args)
+        return 2 * TINY if caller.name != calls.unit.entry else 0
+
+    return inline_where(caller, choose)

@@ -1,0 +1,64 @@
+"""Compute nothing that a dominating statement has already computed or checked.
+
+a = x + y                    a = x + y
+guard a != 0 else oops       guard a != 0 else oops
+b = y + x              =>    return a
+guard b != 0 else oops
+return b
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+
+from languages.blocks import forms as b
+from languages.blocks.arithmetic import COMMUTATIVE
+from languages.blocks.flow import graph
+from languages.blocks.operands import substitute
+from passes.analysis.definitions import in_order
+from passes.analysis.editing import with_blocks, with_body
+from passes.analysis.effects import ARITHMETIC, pinned
+from passes.analysis.optimization import optimization
+
+
+@optimization
+def number_values(function: b.Function) -> b.Function:
+    flow, fixed = graph(function), pinned(function)
+    values: dict[str, b.Atom] = {}
+    # Blocks come in the dominator tree's preorder, so an entry that does not dominate the current
+    # block will dominate no later one.
+    latest: dict[Hashable, tuple[str, b.Stmt]] = {}
+    blocks = []
+    for block in sorted(in_order(function), key=lambda block: flow.spans[block.label].start):
+        body = []
+        for stmt in block.body:
+            stmt = substitute(stmt, values)
+            if (key := key_of(stmt, fixed)) is not None:
+                home, earlier = latest.get(key, (None, None))
+                if home is not None and flow.dominates(home, block.label):
+                    if type(stmt) is b.Assign and type(earlier) is b.Assign:
+                        values[stmt.dest.name] = earlier.dest
+                    continue
+                latest[key] = block.label, stmt
+            body.append(stmt)
+        blocks.append(with_body(block, body, substitute(block.end, values)))
+    return with_blocks(function, blocks)
+
+
+def key_of(stmt: b.Stmt, fixed: set[str]) -> Hashable:
+    """Equal for two statements only if the first makes the second needless."""
+    if type(stmt) is b.Guard:
+        return stmt.test, name(stmt.left), name(stmt.right)
+    if type(stmt) is not b.Assign or stmt.dest.name in fixed:
+        return None
+    value = stmt.value
+    if type(value) is b.Binary or type(value) is b.Checked:
+        operands = name(value.left), name(value.right)
+        unordered = value.op in COMMUTATIVE
+        return stmt.dest.type, type(value), value.op, frozenset(operands) if unordered else operands
+    return (stmt.dest.type, value) if type(value) in ARITHMETIC else None
+
+
+def name(atom: b.Atom) -> Hashable:
+    """What identifies an atom, and is quick to hash."""
+    return atom.name if type(atom) is b.Var else atom.value if type(atom) is b.Int else atom

@@ -1,0 +1,164 @@
+"""Replace block parameters by ordinary variables, and arguments by copies.
+
+    start:    goto loop(0)                           start:  i = 0
+    loop(i):  next = i + 1                     =>            goto loop
+              if next < n goto loop(next)            loop:   i = i + 1
+              else goto done                                 if i < n goto loop else goto done
+
+A parameter and its argument share one variable unless their lives overlap, so most edges need no
+copy. The copies of an edge happen at once, and must be ordered so that none destroys another's
+source. They get a block of their own only if they cannot go before the branch.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from languages.analysis.liveness import Effect, Liveness
+from languages.blocks import Blocks
+from languages.blocks.builder import temporary
+from languages.blocks.flow import blocks_by_label, effects, graph
+from languages.blocks.forms import Assign, Atom, Block, Branch, Function, Jump, Stmt, Var
+from languages.blocks.operands import jumps, reads
+from languages.kit import fresh, here, rewrite
+from languages.ssa import SSA
+from passes.analysis.definitions import defined_in, in_order
+from passes.analysis.editing import substitute_block
+
+Move = tuple[Var, Atom]
+
+
+@rewrite(SSA, Blocks)
+def out_of_ssa(function: Function) -> Function:
+    if not any(block.params for block in function.blocks):
+        return function
+    function = share_variables(function)
+    live = life_of(function, {var.name for block in function.blocks for var in block.params})
+    blocks = [new for block in function.blocks for new in place_copies(block, function, live)]
+    return function.set(blocks=blocks)
+
+
+def moves_of(jump: Jump, function: Function) -> list[Move]:
+    pairs = zip(blocks_by_label(function)[jump.label].params, jump.args, strict=True)
+    return [(param, arg) for param, arg in pairs if param != arg]
+
+
+def steps_of(block: Block, function: Function, names: set[str]) -> list[Effect]:
+    steps = effects(block)
+    if block is function.blocks[0]:  # Reading them all before the start gives each a number.
+        steps[0] = sorted(names), [param.name for param in function.params]
+    return [
+        ([n for n in read if n in names], [n for n in set_ if n in names]) for read, set_ in steps
+    ]
+
+
+def life_of(function: Function, names: set[str]) -> Liveness:
+    return Liveness(
+        graph(function), {b.label: steps_of(b, function, names) for b in function.blocks}
+    )
+
+
+def share_variables(function: Function) -> Function:
+    """Merge parameters with their arguments, in the innermost loops first."""
+    flow = graph(function)
+    edges = [(block.label, jump) for block in in_order(function) for jump in jumps(block.end)]
+    edges.sort(key=lambda edge: -min(flow.depth(edge[0]), flow.depth(edge[1].label)))
+    pairs = [
+        (param, arg)
+        for _, jump in edges
+        for param, arg in moves_of(jump, function)
+        if type(arg) is Var and arg.type == param.type
+    ]
+    members, overlaps = find_overlaps(function, {var.name for pair in pairs for var in pair})
+    groups = {var.name: [var] for pair in pairs for var in pair}
+    for param, arg in pairs:
+        small, large = sorted([groups[arg.name], groups[param.name]], key=len)
+        a, b = small[0].name, large[0].name
+        if a != b and not (overlaps[a] & members[b] or overlaps[b] & members[a]):
+            members[b] |= members[a]
+            overlaps[b] |= overlaps[a]
+            large += small
+            groups.update({var.name: large for var in small})
+    shared: dict[str, Atom] = {n: group[0] for n, group in groups.items() if group[0].name != n}
+    return function.set(
+        params=[shared.get(param.name, param) for param in function.params],
+        blocks=[with_names(block, shared) for block in function.blocks],
+    )
+
+
+def find_overlaps(function: Function, names: set[str]) -> tuple[dict[str, int], dict[str, int]]:
+    """A bit for each name, and the bits of those that are live or set where it is set."""
+    live = life_of(function, names)
+    overlaps: dict[str, int] = {}
+    for block in function.blocks:
+        now = live.after[block.label]
+        for read, written in reversed(steps_of(block, function, names)):
+            if written:
+                own = live.bits(written)
+                overlaps.update(dict.fromkeys(written, now | own))
+                now &= ~own
+            if read:
+                now |= live.bits(read)
+    return {name: 1 << number for name, number in live.number.items()}, overlaps
+
+
+def with_names(block: Block, shared: dict[str, Atom]) -> Block:
+    block = substitute_block(block, shared)
+    if not any(var.name in shared for var in defined_in(block)):
+        return block
+    body = [
+        stmt.set(dest=shared[dest.name])
+        if (dest := getattr(stmt, "dest", None)) and dest.name in shared
+        else stmt
+        for stmt in block.body
+    ]
+    return block.set(params=[shared.get(p.name, p) for p in block.params], body=body)
+
+
+def place_copies(block: Block, function: Function, live: Liveness) -> list[Block]:
+    end, flow, here.at = block.end, graph(function), block.end.at
+    if type(end) is Jump:
+        copies = in_sequence(moves_of(end, function))
+        return [block.set(params=(), body=[*block.body, *copies], end=Jump(end.label))]
+    if type(end) is not Branch:
+        return [block.set(params=())]
+    early: list[Stmt] = []
+    edge_blocks, targets = [], []
+    for jump, other in ((end.then, end.otherwise), (end.otherwise, end.then)):
+        moves, label = moves_of(jump, function), jump.label
+        needed = live.before[other.label] | live.bits(reads(end.left) + reads(end.right))
+        needed |= live.bits(reads(other))
+        harmless = not needed & live.bits([param.name for param, _ in moves])
+        goes_back = flow.rank[label] <= flow.rank[block.label]
+        cheap = goes_back or (len(moves) == 1 and flow.depth(label) >= flow.depth(block.label))
+        if harmless and cheap and not early:
+            early = in_sequence(moves)
+        elif moves:
+            label, cold = fresh("edge"), block.cold or blocks_by_label(function)[label].cold
+            edge_blocks.append(Block(label, in_sequence(moves), Jump(jump.label), cold=cold))
+        targets.append(Jump(label))
+    end = end.set(then=targets[0], otherwise=targets[1])
+    return [block.set(params=(), body=[*block.body, *early], end=end), *edge_blocks]
+
+
+def in_sequence(moves: list[Move]) -> list[Stmt]:
+    """Copies that do, one after another, what the moves do at once."""
+    pending = {dest.name: (dest, source) for dest, source in moves}
+    readers = Counter(name for _, source in moves for name in reads(source))
+    ready = [name for name in reversed(pending) if not readers[name]]
+    saved: dict[str, Atom] = {}
+    copies: list[Stmt] = []
+    while pending:
+        if not ready:  # Only cycles are left: open one.
+            dest, _ = next(iter(pending.values()))
+            saved[dest.name] = spare = temporary(dest.type, dest.name)
+            copies.append(Assign(spare, dest))
+            ready.append(dest.name)
+        dest, source = pending.pop(ready.pop())
+        if type(source) is Var:
+            readers[source.name] -= 1
+            if not readers[source.name] and source.name in pending:
+                ready.append(source.name)
+            source = saved.get(source.name, source)
+        copies.append(Assign(dest, source))
+    return copies

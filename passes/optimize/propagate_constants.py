@@ -1,0 +1,87 @@
+"""Replace variables that always hold one constant, and branches that always go one way.
+
+    start:    goto loop(1)                          start:  goto loop
+    loop(x):  y = x * x                       =>    loop:   call @tick()
+              call @tick()                                  goto loop
+              if y == 1 goto loop(y) else done
+
+This is Wegman and Zadeck's sparse conditional constant propagation. It is optimistic: a block is
+unreachable, and a variable constant, until there is evidence against it. That finds constants
+that go round loops, as above.
+"""
+
+from __future__ import annotations
+
+from languages.blocks.flow import blocks_by_label
+from languages.blocks.forms import Assign, Atom, Branch, Call, End, Function, Guard, Jump, Stmt, Var
+from languages.blocks.operands import contents, jumps, substitute
+from passes.analysis.definitions import uses
+from passes.analysis.editing import stand_in, with_blocks, with_body, without_parameters
+from passes.analysis.folding import CONSTANTS, decide, fold
+from passes.analysis.optimization import optimization
+
+
+@optimization
+def propagate_constants(function: Function) -> Function:
+    constants, reached = solve(function)
+    blocks = []
+    for block in function.blocks:
+        if block.label in reached:
+            body = [substitute(s, constants) for s in block.body if not is_settled(s, constants)]
+            end = substitute(block.end, constants)
+            taken = possible_jumps(end)
+            blocks.append(with_body(block, body, taken[0] if len(taken) == 1 else end))
+    return without_parameters(with_blocks(function, blocks), constants)
+
+
+def solve(function: Function) -> tuple[dict[str, Atom], set[str]]:
+    """The constant variables and the reachable blocks. A variable can only go from unknown to
+    constant to varying, so each statement is looked at a few times at most."""
+    blocks, entry = blocks_by_label(function), function.blocks[0]
+    constants: dict[str, Atom] = {}
+    varying = {param.name for param in function.params}
+    reached = {entry.label}
+    waiting = contents(entry)[::-1]
+
+    def assign(var: Var, value: object) -> None:
+        if var.name in varying:
+            return
+        constant = stand_in(var, value) if isinstance(value, CONSTANTS) else None
+        if constant is not None and constants.setdefault(var.name, constant) == constant:
+            return
+        varying.add(var.name)
+        if constants.pop(var.name, None) is not None:
+            revisit.extend(stmt for label, stmt in uses(function)[var.name] if label in reached)
+
+    def follow(jump: Jump) -> None:
+        for param, arg in zip(blocks[jump.label].params, jump.args, strict=True):
+            assign(param, arg)
+        if jump.label not in reached:
+            reached.add(jump.label)
+            waiting.extend(reversed(contents(blocks[jump.label])))
+
+    revisit: list[Stmt | End] = []  # Left until no new block waits, so all operands have a state.
+    while waiting or revisit:
+        stmt = substitute((waiting or revisit).pop(), constants)
+        if type(stmt) is Assign:
+            assign(stmt.dest, fold(stmt.value) or stmt.value)
+        elif type(stmt) is Call and stmt.dest:
+            varying.add(stmt.dest.name)
+        elif type(stmt) is Jump or type(stmt) is Branch:
+            for jump in possible_jumps(stmt):
+                follow(jump)
+    return constants, reached
+
+
+def possible_jumps(end: End) -> tuple[Jump, ...]:
+    if type(end) is Branch and (holds := decide(end.test, end.left, end.right)) is not None:
+        return (end.then if holds else end.otherwise,)
+    return jumps(end)
+
+
+def is_settled(stmt: Stmt, constants: dict[str, Atom]) -> bool:
+    """An assignment of a constant, or a guard that always holds."""
+    if type(stmt) is Guard:
+        guard = substitute(stmt, constants)
+        return decide(guard.test, guard.left, guard.right) is True
+    return type(stmt) is Assign and stmt.dest.name in constants

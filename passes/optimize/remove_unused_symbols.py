@@ -1,0 +1,35 @@
+"""Drop the functions, data and storage that the program cannot reach.
+
+function helper():  ...
+function main():    return 0     =>     function main():  return 0
+"""
+
+from __future__ import annotations
+
+from languages.blocks.forms import Data, Function, Slot, Unit
+from languages.blocks.operands import atoms, statements
+from languages.kit import transform
+from languages.ssa import SSA
+from passes.analysis.calls import mentions
+from passes.analysis.optimization import with_functions
+
+
+@transform(SSA, SSA)
+def remove_unused_symbols(unit: Unit) -> Unit:
+    unused: dict[str, Function | Data] = {function.name: function for function in unit.functions}
+    unused.update({datum.name: datum for datum in unit.data})
+    waiting = [name for name, owner in unused.items() if owner.exported or name == unit.entry]
+    while waiting:
+        if owner := unused.pop(waiting.pop(), None):
+            waiting += mentions(owner)
+    unit = with_functions(unit, [trim(f) for f in unit.functions if f.name not in unused])
+    data = [datum for datum in unit.data if datum.name not in unused]
+    return unit if len(data) == len(unit.data) else unit.set(data=data)
+
+
+def trim(function: Function) -> Function:
+    if not function.storage:
+        return function
+    used = {a.name for stmt in statements(function) for a in atoms(stmt) if type(a) is Slot}
+    storage = [each for each in function.storage if each.name in used]
+    return function if len(storage) == len(function.storage) else function.set(storage=storage)

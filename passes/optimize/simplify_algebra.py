@@ -1,0 +1,219 @@
+"""Fold constants and apply the identities of wrapping integer arithmetic, from a table.
+
+    a = x + 1
+    b = a - 5                  =>      b = x + -4
+    c = b * 1                          return b
+    return c
+
+No rule adds work, even where an inner result has other uses. Floats have hardly any identities
+that hold to the last bit, so they are only folded.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from languages.blocks import forms as b
+from languages.blocks.arithmetic import COMMUTATIVE, SWAPPED, signed
+from languages.blocks.builder import temporary
+from languages.blocks.operands import substitute
+from languages.blocks.types import INTEGERS, type_of
+from languages.kit import here
+from passes.analysis.definitions import in_order
+from passes.analysis.editing import stand_in, with_blocks, with_body
+from passes.analysis.effects import COPIES
+from passes.analysis.folding import fold
+from passes.analysis.optimization import optimization
+from passes.analysis.patterns import Rules, parts
+
+TABLE = """
+    x + 0 -> x
+    (x + A) + B -> x + (A + B)
+    (A - x) + B -> (A + B) - x
+    ~x + A -> (A - 1) - x
+    (x - y) + y -> x
+    x + -y -> x - y
+    x * A + x -> x * (A + 1)
+    x * A + x * B -> x * (A + B)
+    x - A -> x + -A
+    0 - x -> -x
+    A - (x + B) -> (A - B) - x
+    A - (B - x) -> x + (A - B)
+    x - x -> 0
+    x - -y -> x + y
+    (x + y) - y -> x
+    (x + y) - x -> y
+    x - (x + y) -> -y
+    y - (x + y) -> -x
+    x - (x - y) -> y
+    (x - y) - x -> -y
+    (x + A) - (x + B) -> A - B
+    x * A - x -> x * (A - 1)
+    x - x / A * A -> x % A
+    x - x / y * y -> x % y
+    --x -> x
+    -(x - y) -> y - x
+    -(x * A) -> x * -A
+    ~~x -> x
+
+    x * 0 -> 0
+    x * 1 -> x
+    x * -1 -> -x
+    x * A * B -> x * (A * B)
+    -x * A -> x * -A
+    (x << A) * B -> x * (B << A) if 0 <= A < BITS
+    x / 1 -> x
+    x / -1 -> -x
+    x / A / B -> x / (A * B) if A > 0 and B > 0 and fits(A * B, BITS)
+    x % 1 -> 0
+    x % -1 -> 0
+    x % A -> x % -A if A < 0 and fits(-A, BITS)
+    x % A % B -> x % B if B > 0 and A % B == 0
+    x % A % B -> x % A if 0 < A <= B
+    udiv(x, A) -> shr(x, log2(A)) if is_power(A)
+    urem(x, A) -> x & (A - 1) if is_power(A)
+
+    x & 0 -> 0
+    x & -1 -> x
+    x & x -> x
+    x & A & B -> x & (A & B)
+    (x | A) & B -> x & B if A & B == 0
+    (x | A) & B -> B if A & B == B
+    (x << A) & B -> 0 if 0 <= B < 1 << (A % BITS)
+    x | 0 -> x
+    x | -1 -> -1
+    x | x -> x
+    x | A | B -> x | (A | B)
+    x ^ 0 -> x
+    x ^ -1 -> ~x
+    x ^ x -> 0
+    x ^ A ^ B -> x ^ (A ^ B)
+    (x ^ y) ^ y -> x
+    (x ^ y) ^ x -> y
+    x << 0 -> x
+    x >> 0 -> x
+    shr(x, 0) -> x
+    x << A << B -> x << (A + B) if 0 <= A <= A + B < BITS
+    x >> A >> B -> x >> min(A + B, BITS - 1) if A >= 0 and B >= 0
+    shr(shr(x, A), B) -> shr(x, A + B) if 0 <= A <= A + B < BITS
+    x >> A << A -> x & -(1 << A) if 0 <= A < BITS
+    shr(x << A, A) -> x & ((1 << BITS - A) - 1) if 0 <= A < BITS
+
+    trunc(sext(x)) -> x
+    trunc(zext(x)) -> x
+    sext8(sext8(x)) -> sext8(x)
+    sext16(sext16(x)) -> sext16(x)
+    sext16(sext8(x)) -> sext8(x)
+    sext8(x & A) -> sext8(x) if A & 0xFF == 0xFF
+    sext8(x) & A -> x & A if 0 <= A <= 0xFF
+    sext16(x) & A -> x & A if 0 <= A <= 0xFFFF
+
+    x == x -> 1
+    x <= x -> 1
+    x >= x -> 1
+    x != x -> 0
+    x < x -> 0
+    x > x -> 0
+    ult(x, 0) -> 0
+    uge(x, 0) -> 1
+    ugt(x, 0) -> x != 0
+    ule(x, 0) -> x == 0
+    x % A == 0 -> clear(x, A - 1) if is_power(A)
+    x % A != 0 -> any(x, A - 1) if is_power(A)
+    x % 2 == 1 -> (x & (1 - (1 << BITS - 1))) == 1
+    x % 2 != 1 -> (x & (1 - (1 << BITS - 1))) != 1
+    (x & A) == A -> any(x, A) if is_power(A)
+    (x & A) != A -> clear(x, A) if is_power(A)
+    sext(x) == A -> x == A if fits(A, 32)
+    sext(x) != A -> x != A if fits(A, 32)
+    sext(x) < sext(y) -> x < y
+"""
+
+RULES = Rules(
+    TABLE,
+    fits=lambda number, bits: signed(number, bits) == number,
+    is_power=lambda number: number > 0 and number & (number - 1) == 0,
+    log2=lambda number: number.bit_length() - 1,
+)
+
+
+@optimization
+def simplify_algebra(function: b.Function) -> b.Function:
+    simplifier = Simplifier()
+    return with_blocks(function, [simplifier.block(block) for block in in_order(function)])
+
+
+class Simplifier:
+    def __init__(self) -> None:
+        self.values: dict[str, b.Atom] = {}
+        self.definitions: dict[str, b.Expr] = {}
+        self.body: list[b.Stmt] = []
+
+    def block(self, block: b.Block) -> b.Block:
+        self.body = []
+        for stmt in block.body:
+            stmt, here.at = substitute(stmt, self.values), stmt.at
+            if type(stmt) is b.Assign:
+                self.assign(stmt)
+            elif type(stmt) is not b.Guard:
+                self.body.append(stmt)
+            elif (guard := self.test(stmt)) is not True:
+                self.body.append(guard or stmt)
+        end, here.at = substitute(block.end, self.values), block.end.at
+        if type(end) is b.Branch:
+            branch = self.test(end)
+            end = end.then if branch is True else branch or end.otherwise
+        return with_body(block, self.body, end)
+
+    def assign(self, stmt: b.Assign) -> b.Atom:
+        value: Any = self.simplified(stmt.value)
+        if type(value) in COPIES and (atom := stand_in(stmt.dest, value)):
+            self.values[stmt.dest.name] = atom
+            return atom
+        if is_integer_arithmetic(value):
+            self.definitions[stmt.dest.name] = value
+        self.body.append(stmt if value is stmt.value else stmt.set(value=value))
+        return stmt.dest
+
+    def name(self, value: b.Expr) -> b.Atom:
+        return self.assign(b.Assign(temporary(type_of(value)), value))
+
+    def simplified(self, expr: b.Expr) -> b.Expr:
+        if type(expr) is b.Select:
+            return self.selection(expr)
+        while not (folded := fold(expr)) and is_integer_arithmetic(expr):
+            result = RULES.apply(expr := constant_last(expr), self.definitions, self.name)
+            if result is expr:
+                break
+            expr = result
+        return folded or expr
+
+    def selection(self, select: b.Select) -> b.Expr:
+        if select.then == select.otherwise or (tested := self.test(select)) is True:
+            return select.then
+        if (select.then, select.otherwise) == (b.Int(1, "i32"), b.Int(0, "i32")) and tested:
+            return b.Compare(tested.test, tested.left, tested.right)
+        return tested or select.otherwise
+
+    def test(self, form: Any) -> Any:
+        """A guard, a branch or a selection with a simpler test; or the test's outcome."""
+        test = b.Compare(form.test, form.left, form.right)
+        result: Any = self.simplified(test)
+        if type(result) is b.Int:
+            return bool(result.value)
+        if result is test:
+            return form
+        return form.set(test=result.test, left=result.left, right=result.right)
+
+
+def is_integer_arithmetic(expr: b.Expr) -> bool:
+    found = parts(expr)
+    return bool(found) and type_of(found[1]) in INTEGERS
+
+
+def constant_last(expr: b.Expr) -> b.Expr:
+    if type(expr) is b.Binary and type(expr.left) is b.Int and expr.op in COMMUTATIVE:
+        return expr.set(left=expr.right, right=expr.left)
+    if type(expr) is b.Compare and type(expr.left) is b.Int:
+        return b.Compare(SWAPPED[expr.test], expr.right, expr.left)
+    return expr
