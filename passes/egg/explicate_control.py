@@ -131,7 +131,9 @@ class Code(BlockBuilder):
                     "value", b.Address(self.base(base), offset + signed(index * scale, 32))
                 )
             case e.Load(base, offset, index, scale):
-                address = b.Address(self.base(base), offset, index and self.atom(index), scale)
+                address = b.Address(
+                    self.base(base), offset, self.atom(index) if index else None, scale
+                )
                 return b.Load("i32" if reads_length(expr) else "value", address)
         return self.atom(expr)
 
