@@ -47,5 +47,6 @@ FLAT_SHAPES: dict[str, tuple[str, int, Callable[[int], str]]] = {
     "egg sum": ("egg", 50_000, lambda n:
         "def f(x): " + each(n, lambda i: ("x", str(i % 100))[i % 2], " + ") + "\nf(print(1))"),
     "egg locals": ("egg", 5_000, lambda n:
-        "let v0 = print(1) in " + each(n, lambda i: f"let v{i + 1} = v{i} + {i % 9} in") + f" v{n}"),
+        "let v0 = print(1) in " + each(n, lambda i: f"let v{i + 1} = v{i} + {i % 9} in")
+        + f" v{n}"),
 }  # fmt: skip

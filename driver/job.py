@@ -85,7 +85,7 @@ def arrange(job: Job, until: str | None) -> Job:
         job = with_replacements(job)
     wanted = {stage.name for stage in whole[start:end]}
     stages = [stage for stage in without(job.stages, job.options.skip) if stage.name in wanted]
-    return job._replace(stages=stages, complete=end == len(whole) and "backend" in whole[-1].module)
+    return job._replace(stages=stages, complete=end == len(whole))
 
 
 def reject_if_invalid(job: Job) -> None:

@@ -1,0 +1,67 @@
+"""The control-flow and interference graphs of a program's functions, as data for the page."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from languages.blocks import forms as b
+from languages.blocks.flow import jumps
+from languages.kit import Program
+from languages.machine import forms as m
+from languages.machine.effects import exits, falls_through
+
+MOST_BLOCKS, MOST_VARIABLES = 1_000, 120
+
+
+def flow_graphs(program: Program) -> list[dict[str, Any]]:
+    functions: Sequence[b.Function | m.Procedure] = []
+    if isinstance(program, b.Unit | m.Module):
+        functions = program.functions if isinstance(program, b.Unit) else program.procedures
+    return [flow_graph(each) for each in functions if 0 < len(each.blocks) <= MOST_BLOCKS]
+
+
+def flow_graph(function: b.Function | m.Procedure) -> dict[str, Any]:
+    index = {block.label: number for number, block in enumerate(function.blocks)}
+
+    def node(number: int, block: b.Block | m.BasicBlock) -> dict[str, Any]:
+        places = [form.at for form in [*block.body, block] if form.at and not form.at.file]
+        if isinstance(block, b.Block):
+            following = [index[jump.label] for jump in jumps(block.end)]
+        else:
+            following = [index[label] for label in exits(block)] + [number + 1] * falls_through(
+                block
+            )
+        return {
+            "label": block.label,
+            "size": len(block.body) + isinstance(block, b.Block),
+            "line": places[0].line if places else 0,
+            "cold": block.cold,
+            "next": following,
+        }
+
+    blocks: Sequence[b.Block | m.BasicBlock] = function.blocks
+    return {"name": function.name, "blocks": [node(*each) for each in enumerate(blocks)]}
+
+
+def interference_graphs(program: Program) -> list[dict[str, Any]]:
+    procedures = program.procedures if isinstance(program, m.Module) else []
+    return [interference_graph(each) for each in procedures if each.graph is not None]
+
+
+def interference_graph(procedure: m.Procedure) -> dict[str, Any]:
+    """Of a large graph, only the variables with most conflicts."""
+    whole, registers = procedure.graph or [], procedure.registers or {}
+    nodes = sorted(whole, key=lambda node: -len(node.neighbours))[:MOST_VARIABLES]
+    index = {node.variable.name: number for number, node in enumerate(nodes)}
+    return {
+        "name": procedure.name,
+        "nodes": [{"name": name, "register": registers.get(name, "")} for name in index],
+        "edges": [
+            [number, index[other]]
+            for number, node in enumerate(nodes)
+            for other in node.neighbours
+            if index.get(other, -1) > number
+        ],
+        "omitted": len(whole) - len(nodes),
+    }

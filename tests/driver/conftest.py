@@ -1,0 +1,31 @@
+from types import SimpleNamespace
+
+import pytest
+
+from driver.main import call
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capfd):
+    """`run("check", "a.egg")` carries out a command in this process, in `tmp_path`."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*words):
+        status = call([str(word) for word in words])
+        out, err = capfd.readouterr()
+        return SimpleNamespace(status=status, out=out, err=err)
+
+    return run
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, content, executable=False):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        if executable:
+            path.chmod(0o755)
+        return name
+
+    return write

@@ -1,0 +1,78 @@
+"""Runs that stay safe: nothing is left running or half written."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from threading import Barrier
+
+import pytest
+
+from driver.processes import capture
+from driver.toolchain.cache import cached
+
+LOOP = "def f(n): f(n) f(0)"
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 300
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return found
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("words", [["run", "a.egg"], ["test", ".", "-j2"]])
+def test_an_interrupted_command_leaves_nothing(write, tmp_path, words, number):
+    for name in "a", "b":
+        write(f"{name}.egg", LOOP)
+        write(f"{name}.out", "0")
+    write("runner", '#!/bin/sh\ntouch "started-$$"\nexec sleep 600\n', executable=True)
+    (scratch := tmp_path / "scratch").mkdir()
+    env = {**os.environ, "PYTHONPATH": str(Path(__file__).parents[2]), "TMPDIR": str(scratch)}
+    driver = subprocess.Popen(
+        [sys.executable, "-m", "driver", *words, "--runner", "./runner"],
+        cwd=tmp_path,
+        env=env,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    eventually(lambda: len(list(tmp_path.glob("started-*"))) == (2 if "test" in words else 1))
+    driver.send_signal(number)
+    assert driver.communicate(timeout=60)[1].endswith(b"driver: interrupted\n")
+    assert driver.returncode == 130
+    for mark in tmp_path.glob("started-*"):
+        with pytest.raises(ProcessLookupError):
+            os.kill(int(mark.name.removeprefix("started-")), 0)
+    assert list(scratch.iterdir()) == []
+
+
+def test_endless_output_is_stopped():
+    ran = capture([sys.executable, "-c", "while True: print('y' * 999)"], output_limit=1 << 20)
+    assert ran.stopped == "printed more than 1 MiB" and len(ran.stdout) <= 1 << 20
+
+
+def test_first_runs_in_parallel_share_one_whole_entry(tmp_path, monkeypatch):
+    monkeypatch.setenv("TINYPASS_CACHE", str(tmp_path))
+    all_building = Barrier(4)
+
+    def make(folder):
+        (folder / "first").write_text(str(folder))
+        all_building.wait(60)
+        (folder / "second").write_text(str(folder))
+
+    with ThreadPoolExecutor(4) as pool:
+        (entry,) = set(pool.map(lambda _: cached("thing", ["recipe"], make), range(4)))
+    assert (entry / "first").read_text() == (entry / "second").read_text()
+    assert list(tmp_path.iterdir()) == [entry]
+
+
+def test_a_failed_build_is_not_cached(tmp_path, monkeypatch):
+    monkeypatch.setenv("TINYPASS_CACHE", str(tmp_path))
+    with pytest.raises(ZeroDivisionError):
+        cached("thing", [], lambda folder: 1 / 0)
+    assert list(tmp_path.iterdir()) == []
