@@ -277,6 +277,11 @@ class Selection(Selector):
             }
             self.emit(names[value.op], dest, self.place(operand))
 
+    def vector(self, stmt: b.Assign) -> None:
+        from passes.x86.vectors import select_vector  # Few programs need it.
+
+        select_vector(self, stmt)
+
     # Tests.
 
     def set_flags(self, test: b.Test, left: b.Atom, right: b.Atom) -> str:

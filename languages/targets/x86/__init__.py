@@ -8,6 +8,7 @@ from languages.machine.target import Moves, Target
 from languages.targets import data_model
 from languages.targets.x86.instructions import instructions
 from languages.targets.x86.operands import AttSyntax, Operands, addresses
+from languages.targets.x86.vectors import VECTOR_MOVES, vector_instructions
 
 MOVES = {
     "i8": Moves("movl", "movsbl", "movb"),
@@ -35,13 +36,13 @@ def x86(
         name,
         family="x86",
         model=model,
-        opcodes=table(instructions(operands)),
+        opcodes=table(instructions(operands) + vector_instructions(operands)),
         syntax=AttSyntax(wide),
         allocatable={"general": general, "float": floats},
         stack_pointer=operands.sp.name,
         heap_pointer="r15" if wide else "esi",
         conventions=conventions,
-        moves=MOVES,
+        moves=MOVES | VECTOR_MOVES,
         jump="jmp",
         call="call",
         call_indirect="call*",
