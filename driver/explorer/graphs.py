@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from languages.blocks import forms as b
-from languages.blocks.flow import jumps
+from languages.blocks.operands import jumps
 from languages.kit import Program
 from languages.machine import forms as m
 from languages.machine.effects import exits, falls_through
@@ -22,7 +22,8 @@ def flow_graphs(program: Program) -> list[dict[str, Any]]:
 
 
 def flow_graph(function: b.Function | m.Procedure) -> dict[str, Any]:
-    index = {block.label: number for number, block in enumerate(function.blocks)}
+    blocks: Sequence[b.Block | m.BasicBlock] = function.blocks
+    index = {block.label: number for number, block in enumerate(blocks)}
 
     def node(number: int, block: b.Block | m.BasicBlock) -> dict[str, Any]:
         places = [form.at for form in [*block.body, block] if form.at and not form.at.file]
@@ -40,7 +41,6 @@ def flow_graph(function: b.Function | m.Procedure) -> dict[str, Any]:
             "next": following,
         }
 
-    blocks: Sequence[b.Block | m.BasicBlock] = function.blocks
     return {"name": function.name, "blocks": [node(*each) for each in enumerate(blocks)]}
 
 
