@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cached_property
 
 
@@ -44,6 +44,14 @@ class Graph:
                 finished.append(label)
                 path.pop()
         return finished[::-1]
+
+    def reachable(self, starts: Iterable[str], avoiding: Container[str] = ()) -> set[str]:
+        found, waiting = set(), list(starts)
+        while waiting:
+            if (label := waiting.pop()) not in found and label not in avoiding:
+                found.add(label)
+                waiting += self.successors[label]
+        return found
 
     @cached_property
     def rank(self) -> dict[str, int]:

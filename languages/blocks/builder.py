@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from languages.analysis.graph import Graph
 from languages.blocks.forms import Assign, Block, End, Expr, Jump, Stmt, Type, Var
 from languages.blocks.operands import jumps
 from languages.blocks.types import type_of
@@ -45,10 +46,6 @@ class BlockBuilder:
 
     def finish(self) -> list[Block]:
         """The blocks that can be reached, in the order written."""
-        by_label = {block.label: block for block in self.blocks}
-        reached, waiting = set(), [self.blocks[0].label]
-        while waiting:
-            if (label := waiting.pop()) not in reached:
-                reached.add(label)
-                waiting += [jump.label for jump in jumps(by_label[label].end)]
+        flow = Graph({b.label: [jump.label for jump in jumps(b.end)] for b in self.blocks})
+        reached = flow.reachable([flow.entry])
         return [block for block in self.blocks if block.label in reached]

@@ -69,7 +69,7 @@ Framed = Selected.derive(
     drop=[b.Var, m.Home, b.Slot, b.Storage],
     add=[m.Frame],
     narrow={(m.Procedure, "frame"): m.Frame},
-    require=[invariants.frame_sound],
+    require=[invariants.frame_sound, invariants.frame_open_when_needed],
 )
 
 Reached = Framed.derive(

@@ -5,14 +5,15 @@ Places are named by strings: a variable by its name, a register as `%eax`, a hom
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from itertools import chain, pairwise
 from typing import Any
 
 from languages.analysis.graph import Graph
 from languages.analysis.liveness import Liveness
 from languages.blocks.forms import Var
 from languages.kit import remembered
-from languages.machine.forms import BasicBlock, Home, Instr, Label, Mem, Procedure, Reg
+from languages.machine.forms import BasicBlock, Frame, Home, Instr, Label, Mem, Procedure, Reg
 from languages.targets import target_record
 
 
@@ -131,12 +132,33 @@ def exits(block: BasicBlock) -> list[str]:
     return labels[::-1]
 
 
+def redirect(instr: Instr, labels: Mapping[str, str]) -> Instr:
+    """A jump or a branch, going to its destination's entry in `labels` if there is one."""
+    label = labels.get(destination(instr) or "")
+    return instr.set(args=[Label(label), *instr.args[1:]]) if label else instr
+
+
+def needs_frame(block: BasicBlock, frame: Frame) -> bool:
+    """Does a block call, use the stack, or touch a register that must first be saved?"""
+    target = target_record()
+    guarded = {f"%{name}" for name in (target.stack_pointer, *frame.saved)}
+    return any(
+        target.opcodes[instr.op].flow == "call" or not guarded.isdisjoint(chain(*effect(instr)))
+        for instr in block.body
+        if target.opcodes[instr.op].flow != "return"
+    )
+
+
 @remembered
 def graph(procedure: Procedure) -> Graph:
-    """For a procedure whose blocks all end in a jump or a return."""
-    return Graph({block.label: exits(block) for block in procedure.blocks})
+    successors = {block.label: exits(block) for block in procedure.blocks}
+    for block, following in pairwise(procedure.blocks):
+        if falls_through(block):
+            successors[block.label].append(following.label)
+    return Graph(successors)
 
 
+@remembered
 def liveness(procedure: Procedure) -> Liveness:
     effects = {block.label: map(effect, block.body) for block in procedure.blocks}
     return Liveness(graph(procedure), effects)

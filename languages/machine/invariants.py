@@ -144,6 +144,23 @@ def frame_sound(procedure: Procedure, target: Target) -> None:
 
 
 @each_procedure
+def frame_open_when_needed(procedure: Procedure, target: Target) -> None:
+    """Each path runs the prelude at most once, and before anything that needs the frame."""
+    flow, frame = effects.graph(procedure), procedure.frame
+    assert frame is not None
+    opening = set(frame.opened_in)
+    if not opening <= flow.successors.keys():
+        raise Violation(f"the frame of {procedure.name} is opened in no block of it", frame)
+    framed = flow.reachable(after for label in opening for after in flow.successors[label])
+    bare = flow.reachable([flow.entry], avoiding=opening)
+    for block in procedure.blocks:
+        if block.label in framed and (block.label in opening or block.label in bare):
+            raise Violation(f"{block.label} is reached both with a frame and without", block)
+        if block.label in bare and effects.needs_frame(block, frame):
+            raise Violation(f"{block.label} needs the frame before it is made", block)
+
+
+@each_procedure
 def registers_restored(procedure: Procedure, target: Target) -> None:
     """On every path, a saved register is read before it is changed, and written before leaving."""
     assert procedure.frame is not None

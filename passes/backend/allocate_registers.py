@@ -15,6 +15,7 @@ from __future__ import annotations
 import heapq
 from collections import defaultdict
 
+from languages.analysis.sets import DisjointSets
 from languages.kit import rewrite
 from languages.machine import Coloured
 from languages.machine.allocation import code_unchanged
@@ -38,8 +39,8 @@ def allocate_registers(procedure: Procedure) -> Procedure:
     ]
     moves.sort(key=lambda move: -move[0])
     colouring = Colouring(procedure, weights(procedure, frequency))
-    for _, one, other in moves:
-        colouring.coalesce(one, other)
+    for move in moves:
+        colouring.coalesce(*move)
     return procedure.set(registers=colouring.select(colouring.simplify(), moves))
 
 
@@ -47,6 +48,7 @@ class Colouring:
     def __init__(self, procedure: Procedure, weight: dict[str, float]) -> None:
         target, self.weight = target_record(), weight
         banks = {bank: target.registers(procedure, bank) for bank in target.allocatable}
+        self.callee_saved = set(target.conventions[procedure.convention].saved)
         self.neighbours: dict[str, set[str]] = {}
         self.choices: dict[str, list[str]] = {}  # The registers that a node could have, best first.
         for node in procedure.graph or ():
@@ -54,23 +56,22 @@ class Colouring:
             taken = set(node.registers)
             self.neighbours[name] = set(node.neighbours)
             self.choices[name] = [r for r in registers if r not in taken] if taken else registers
-        self.merged: dict[str, str] = {}
+        self.merged = DisjointSets[str]()
+        self.find = self.merged.find  # The node that a variable is now part of.
         for name in [name for name, choices in self.choices.items() if not choices]:
             for neighbour in self.neighbours.pop(name):  # It is in nobody's way.
                 self.neighbours[neighbour].remove(name)
 
-    def find(self, name: str) -> str:
-        """The node that a variable has been merged into."""
-        while name in self.merged:
-            parent = self.merged[name]
-            self.merged[name] = self.merged.get(parent, parent)
-            name = parent
-        return name
+    def must_be_saved(self, name: str) -> bool:
+        """Callee-saved registers come last, so this is: can it have no other?"""
+        return self.choices[name][0] in self.callee_saved
 
-    def coalesce(self, one: str, other: str) -> None:
+    def coalesce(self, runs: float, one: str, other: str) -> None:
         one, other, neighbours = self.find(one), self.find(other), self.neighbours
         if one == other or one not in neighbours or other not in neighbours:
             return
+        if runs < 1 and self.must_be_saved(one) != self.must_be_saved(other):
+            return  # A rare move is cheaper than making every path save a register.
         if len(neighbours[one]) < len(neighbours[other]):
             one, other = other, one
         choices = self.choices[one]
@@ -82,7 +83,8 @@ class Colouring:
             neighbours[neighbour].remove(other)
             neighbours[neighbour].add(one)
         neighbours[one] |= neighbours.pop(other)
-        self.merged[other], self.choices[one] = one, choices
+        self.merged.merge(one, other)
+        self.choices[one] = choices
         self.weight[one] += self.weight[other]
 
     def is_safe(self, one: str, other: str, choices: int) -> bool:

@@ -16,8 +16,8 @@ import heapq
 
 from languages.kit import rewrite
 from languages.machine import Ordered, Reached
-from languages.machine.effects import destination, graph, map_blocks
-from languages.machine.forms import BasicBlock, Instr, Label, Procedure
+from languages.machine.effects import destination, graph, map_blocks, redirect
+from languages.machine.forms import BasicBlock, Instr, Procedure
 from languages.targets import target_record
 
 
@@ -49,11 +49,9 @@ def without_detours(procedure: Procedure) -> Procedure:
         ):
             onward[label] = onward.get(to, to)
 
-    def redirected(instr: Instr) -> Instr:
-        to = onward.get(destination(instr) or "")
-        return instr.set(args=[Label(to), *instr.args[1:]]) if to else instr
-
-    return map_blocks(procedure, lambda b: [*map(redirected, b.body)]) if onward else procedure
+    if not onward:
+        return procedure
+    return map_blocks(procedure, lambda block: [redirect(instr, onward) for instr in block.body])
 
 
 def layout(procedure: Procedure) -> list[str]:

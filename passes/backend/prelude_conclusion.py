@@ -14,7 +14,7 @@ from __future__ import annotations
 
 from languages.kit import here, rewrite
 from languages.machine import Assembly, Ordered
-from languages.machine.effects import exits, falls_through, map_blocks
+from languages.machine.effects import graph, map_blocks
 from languages.machine.forms import BasicBlock, Instr, Procedure
 from languages.targets import target_record
 from passes.backend.frames import frame_rules
@@ -25,7 +25,7 @@ def prelude_conclusion(procedure: Procedure) -> Procedure:
     frame, rules, opcodes = procedure.frame, frame_rules(), target_record().opcodes
     assert frame is not None
     opening = set(frame.opened_in)
-    framed = reachable(procedure, opening)
+    framed = graph(procedure).reachable(opening)
 
     def completed(block: BasicBlock) -> list[Instr]:
         body, here.at = list(block.body), procedure.at
@@ -34,19 +34,3 @@ def prelude_conclusion(procedure: Procedure) -> Procedure:
         return rules.prelude(frame) + body if block.label in opening else body
 
     return rules.finish(map_blocks(procedure, completed))
-
-
-def reachable(procedure: Procedure, starts: set[str]) -> set[str]:
-    labels = [block.label for block in procedure.blocks]
-    if labels[0] in starts:
-        return set(labels)
-    successors = {
-        block.label: exits(block) + labels[index + 1 : index + 1 + falls_through(block)]
-        for index, block in enumerate(procedure.blocks)
-    }
-    found, waiting = set(), list(starts)
-    while waiting:
-        if (label := waiting.pop()) not in found:
-            found.add(label)
-            waiting += successors.get(label, ())
-    return found

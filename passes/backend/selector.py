@@ -33,6 +33,7 @@ from languages.placed.forms import Get, Invoke, Leave, Put, TailInvoke
 from languages.targets import target_record
 
 ABSORBING_REACH = 6  # How many statements back a rule may look.
+POOL = "pool.constant."  # Starts the name of each constant that is kept in memory.
 
 
 def selector_for(unit: b.Unit) -> Selector:
@@ -159,7 +160,7 @@ class Selector(ABC):
     def pooled(self, value: b.Float) -> b.Symbol:
         if value not in self.pool:
             size, piece = SIZE[value.type], b.Values(0, value.type, [value])
-            self.pool[value] = b.Data(fresh("float"), size, size, [piece], readonly=True)
+            self.pool[value] = b.Data(f"{POOL}{len(self.pool)}", size, size, [piece], readonly=True)
         return b.Symbol(self.pool[value].name)
 
     def memory(self, address: b.Address, kind: b.Kind) -> Mem:

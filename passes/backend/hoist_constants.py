@@ -1,0 +1,72 @@
+"""Build the constants and addresses that a loop needs before it starts, while registers last.
+
+                                      leaq table(%rip), t
+loop:                             loop:
+    leaq table(%rip), t     =>        addl (t, i, 4), sum
+    addl (t, i, 4), sum
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from typing import Any
+
+from languages.analysis.graph import Loop
+from languages.kit import rewrite
+from languages.machine import Selected
+from languages.machine.effects import effect, exits, graph, map_blocks, map_operands, place
+from languages.machine.forms import BasicBlock, Instr, Procedure
+from passes.backend.pressure import Pressure
+
+
+@rewrite(Selected, Selected)
+def hoist_constants(procedure: Procedure) -> Procedure:
+    if not graph(procedure).loops:
+        return procedure
+    pressure = Pressure(procedure)
+    arrivals: dict[str, list[Instr]] = defaultdict(list)
+    replaced: dict[str | None, Any] = {}
+    for loop in pressure.small_loops.values():
+        outside = pressure.flow.dominator[loop.header]
+        if pressure.flow.depth(outside) < loop.depth and not pressure.calls_often(loop):
+            for first, *others in worth_hoisting(loop, pressure):
+                arrivals[outside].append(first)
+                replaced |= {place(each.args[0]): first.args[0] for each in (first, *others)}
+
+    def rewritten(block: BasicBlock) -> list[Instr]:
+        body = [
+            instr if replaced.keys().isdisjoint(effect(instr)[0]) else map_operands(instr, shared)
+            for instr in block.body
+            if replaced.keys().isdisjoint(effect(instr)[1])
+        ]
+        end = len(body) - len(exits(block))
+        return [*body[:end], *arrivals[block.label], *body[end:]]
+
+    def shared(operand: Any) -> Any:
+        return replaced.get(place(operand), operand)
+
+    return map_blocks(procedure, rewritten) if replaced else procedure
+
+
+def worth_hoisting(loop: Loop, pressure: Pressure) -> list[list[Instr]]:
+    """Groups of instructions that build the same constant, most often run first."""
+    groups: dict[Any, list[Instr]] = defaultdict(list)
+    runs: dict[Any, float] = defaultdict(float)
+    for label in loop.own:
+        for instr in pressure.blocks[label].body:
+            if (
+                instr.args
+                and (name := place(instr.args[0]))
+                and pressure.constants.get(name) is instr
+            ):
+                key = (pressure.bank[name], instr.op, *list(instr.args)[1:])
+                groups[key].append(instr)
+                runs[key] += pressure.frequency[label] / pressure.frequency[loop.header]
+    # An inner loop's own constants need registers more.
+    spare = {bank: pressure.spare(loop, bank) - 3 * bool(loop.children) for bank, *_ in groups}
+    chosen = []
+    for key in sorted(groups, key=lambda key: -runs[key]):
+        if spare[key[0]] >= 0 and runs[key] > 0.05:
+            spare[key[0]] -= 1
+            chosen.append(groups[key])
+    return chosen

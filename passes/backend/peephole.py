@@ -1,0 +1,35 @@
+"""Replace an instruction, or two neighbours, by something better. Each target has a table of rules.
+
+movl %edi, %eax
+addl $1, %eax         =>     leal 1(%rdi), %eax
+"""
+
+from __future__ import annotations
+
+from languages.kit import here, rewrite
+from languages.machine import Reached
+from languages.machine.effects import map_blocks
+from languages.machine.forms import BasicBlock, Instr, Procedure
+from passes.backend.peephole_rules import rules_for_target
+
+
+@rewrite(Reached, Reached)
+def peephole(procedure: Procedure) -> Procedure:
+    rules = rules_for_target()
+
+    def improved(block: BasicBlock) -> list[Instr]:
+        done: list[Instr] = []
+        waiting = list(block.body)[::-1]
+        while waiting:
+            instr = waiting.pop()
+            here.at = instr.at
+            if done and (better := rules.for_pair(done[-1], instr, waiting)) is not None:
+                done.pop()
+                waiting += reversed(better)
+            elif (better := rules.for_one(instr, waiting)) is not None:
+                waiting += reversed(better)
+            else:
+                done.append(instr)
+        return done
+
+    return map_blocks(procedure, improved)

@@ -1,0 +1,73 @@
+"""How a target writes its peepholes, and the ones that suit every target.
+
+    @rules.rule("cmpl cmpq")
+    def test_for_zero(compare: Instr, ahead: Ahead) -> list[Instr] | None: ...
+
+A rule names the opcodes that it looks at, one string for each instruction, and returns what is to
+stand in their place, or None. Its result is looked at again, so it must make progress.
+"""
+
+from __future__ import annotations
+
+import pkgutil
+from collections import defaultdict
+from collections.abc import Callable
+from functools import cache
+from itertools import product
+from typing import TypeVar
+
+from languages.machine.forms import Instr, Mem, Reg
+from languages.machine.target import Target
+from languages.targets import target_record
+
+Ahead = list[Instr]  # The rest of the block, last instruction first.
+Rule = Callable[..., list[Instr] | None]
+R = TypeVar("R", bound=Rule)
+
+
+class Rules:
+    def __init__(self) -> None:
+        self.table: dict[tuple[str, ...], list[Rule]] = defaultdict(list)
+
+    def rule(self, *opcodes: str) -> Callable[[R], R]:
+        def register(rule: R) -> R:
+            for key in product(*[names.split() for names in opcodes]):
+                self.table[key].append(rule)
+            return rule
+
+        return register
+
+    def for_one(self, instr: Instr, ahead: Ahead) -> list[Instr] | None:
+        for rule in self.table.get((instr.op,), ()):
+            if (better := rule(instr, ahead)) is not None:
+                return better
+        return None
+
+    def for_pair(self, first: Instr, second: Instr, ahead: Ahead) -> list[Instr] | None:
+        for rule in self.table.get((first.op, second.op), ()):
+            if (better := rule(first, second, ahead)) is not None:
+                return better
+        return None
+
+
+def rules_for_target() -> Rules:
+    return all_rules(target_record())
+
+
+@cache
+def all_rules(target: Target) -> Rules:
+    rules = Rules()
+    own: Rules = pkgutil.resolve_name(f"passes.{target.family}.peepholes:rules")
+    rules.table.update({key: list(each) for key, each in own.table.items()})
+
+    def forward_store(store: Instr, load: Instr, ahead: Ahead) -> list[Instr] | None:
+        """What was just stored in the frame is still in its register."""
+        (where, source), (dest, origin) = store.args, load.args
+        in_frame = type(where) is Mem and where.base == Reg(target.stack_pointer)
+        if in_frame and where == origin and dest == source:
+            return [store]
+        return None
+
+    for kind in (target.model.word, "i32", "f32", "f64"):
+        rules.rule(target.moves[kind].store, target.moves[kind].load)(forward_store)
+    return rules

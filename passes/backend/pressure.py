@@ -1,0 +1,95 @@
+"""What a loop asks of the registers: the facts that hoisting and splitting both decide by."""
+
+from __future__ import annotations
+
+from collections import Counter
+from functools import cached_property
+
+from languages.analysis.graph import Loop
+from languages.blocks.forms import Symbol, Var
+from languages.machine.effects import effect, graph, instructions, liveness, variables
+from languages.machine.forms import Instr, Mem, Procedure
+from languages.machine.opcodes import bank_of
+from languages.targets import target_record
+from passes.backend.selector import POOL
+from passes.backend.weights import frequencies
+
+SELDOM = 0.2  # Of a loop's turns.
+DEEPEST = 4  # Loops with more levels than this inside them are not worth a look.
+
+
+class Pressure:
+    def __init__(self, procedure: Procedure) -> None:
+        self.procedure, self.target = procedure, target_record()
+        self.blocks = {block.label: block for block in procedure.blocks}
+        self.flow, self.liveness = graph(procedure), liveness(procedure)
+        self.frequency = frequencies(procedure)
+        self.bank = {name: bank_of(each.type) for name, each in variables(procedure).items()}
+        self.peaks: dict[str, Counter[str]] = {}
+
+    @cached_property
+    def small_loops(self) -> dict[str, Loop]:
+        height: dict[str, int] = {}
+        for loop in reversed(self.flow.loops):
+            height[loop.header] = 1 + max(
+                [height[each.header] for each in loop.children], default=0
+            )
+        return {loop.header: loop for loop in self.flow.loops if height[loop.header] <= DEEPEST}
+
+    def hot_blocks(self, loop: Loop) -> list[str]:
+        least = self.frequency[loop.header] / 100
+        return [label for label in loop.blocks if self.frequency[label] > least]
+
+    def calls_often(self, loop: Loop) -> bool:
+        calling = [label for label in loop.blocks if any(i.site for i in self.blocks[label].body)]
+        runs = sum(sorted(self.frequency[label] for label in calling))
+        return runs > SELDOM * self.frequency[loop.header]
+
+    def touched(self, loop: Loop) -> tuple[set[str], set[str]]:
+        """The places that a loop's hot blocks read, and those that any of its blocks writes."""
+        read = {n for b in self.hot_blocks(loop) for i in self.blocks[b].body for n in effect(i)[0]}
+        return read, {n for b in loop.blocks for i in self.blocks[b].body for n in effect(i)[1]}
+
+    def spare(self, loop: Loop, bank: str) -> int:
+        """How many registers are free all the way round a loop; negative if there are too few."""
+        busiest = max([self.peak(label)[bank] for label in self.hot_blocks(loop)], default=0)
+        return len(self.target.registers(self.procedure, bank)) - busiest  # type: ignore[arg-type]
+
+    def peak(self, label: str) -> Counter[str]:
+        if label not in self.peaks:
+            live = set(self.liveness.live_out(label))
+            general = floats = 0
+            is_float = self.float_variables
+            for instr in reversed(list(self.blocks[label].body)):
+                reads, writes = effect(instr)
+                live.difference_update(writes)
+                live.update(reads)
+                count = len(live & is_float)
+                general, floats = max(general, len(live) - count), max(floats, count)
+            self.peaks[label] = Counter(general=general, float=floats)
+        return self.peaks[label]
+
+    @cached_property
+    def float_variables(self) -> set[str]:
+        return {name for name, bank in self.bank.items() if bank == "float"}
+
+    @cached_property
+    def constants(self) -> dict[str, Instr]:
+        """The variables that are set only once, by an instruction that could run anywhere."""
+        sets = Counter([name for i in instructions(self.procedure) for name in effect(i)[1]])
+        return {
+            dest.name: instr
+            for instr in instructions(self.procedure)
+            if not effect(instr)[0] and self.is_constant(instr)
+            if type(dest := instr.args[0]) is Var and sets[dest.name] == 1
+        }
+
+    def is_constant(self, instr: Instr) -> bool:
+        opcode = self.target.opcodes[instr.op]
+        if opcode.flow != "next" or opcode.implicit or opcode.clobbers or not instr.args:
+            return False
+        return all(
+            rule.address or (type(arg.base) is Symbol and arg.base.name.startswith(POOL))
+            for rule, arg in zip(opcode.operands, instr.args, strict=True)
+            if type(arg) is Mem
+        )

@@ -1,0 +1,90 @@
+"""Give each independent life of a variable a name of its own, so that it may have its own register.
+
+movl $1, x            movl $1, x
+addl x, y       =>    addl x, y
+movl $2, x            movl $2, x.7
+addl x, z             addl x.7, z
+
+A *web* is a set of writes joined by the reads that they may reach. A copy or a constant that
+nothing reads is dropped on the way.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from languages.analysis.sets import DisjointSets
+from languages.blocks.forms import Var
+from languages.kit import fresh, rewrite
+from languages.machine import Selected
+from languages.machine.effects import effect, graph, liveness, map_operands, moved, variables
+from languages.machine.forms import Instr, Mem, Procedure
+from languages.targets import target_record
+
+Life = tuple[str, str, int]  # A variable, and the block and index of its write; -1 on entry.
+
+
+@rewrite(Selected, Selected)
+def separate_webs(procedure: Procedure) -> Procedure:
+    known, flow, after = variables(procedure), graph(procedure), liveness(procedure)
+    blocks = [block for block in procedure.blocks if block.label in flow.rank]
+    webs = DisjointSets[Life]()
+    seen: dict[str, list[tuple[Instr, dict[str, Life], dict[str, Life]]]] = {}
+    read: set[Life] = set()
+    for block in blocks:
+        current: dict[str, Life] = {}
+        for index, instr in enumerate(block.body):
+            reads, writes = effect(instr)
+            inputs = {n: current.get(n) or (n, block.label, -1) for n in reads if n in known}
+            updated = inputs if inputs.keys() & writes and updates(instr) else {}
+            outputs = {n: updated.get(n) or (n, block.label, index) for n in writes if n in known}
+            current.update(outputs)
+            read.update(inputs.values())
+            seen.setdefault(block.label, []).append((instr, inputs, outputs))
+        for successor in flow.successors[block.label]:
+            for name in known.keys() & after.live_in(successor):
+                read.add(leaving := current.get(name) or (name, block.label, -1))
+                webs.merge(leaving, (name, successor, -1))
+
+    names: dict[Life, Var] = {}
+    unclaimed = dict(known)
+
+    def variable(life: Life) -> Var:
+        web, name = webs.find(life), life[0]
+        if web not in names:
+            names[web] = unclaimed.pop(name, None) or Var(fresh(name), known[name].type)
+        return names[web]
+
+    def renamed(instr: Instr, inputs: dict[str, Life], outputs: dict[str, Life]) -> Instr:
+        sources, dests = ({n: variable(life) for n, life in s.items()} for s in (inputs, outputs))
+        if all(new is known[n] for each in (sources, dests) for n, new in each.items()):
+            return instr
+        rules = target_record().opcodes[instr.op].operands
+        args: list[Any] = list(
+            map_operands(instr, lambda a: sources.get(a.name, a) if type(a) is Var else a).args
+        )
+        for number, (rule, arg) in enumerate(zip(rules, instr.args, strict=True)):
+            if rule.writes and type(arg) is Var:
+                args[number] = dests[arg.name]
+        return instr.set(args=args)
+
+    def body(label: str) -> list[Instr]:
+        return [
+            renamed(instr, inputs, outputs)
+            for instr, inputs, outputs in seen[label]
+            if not (outputs and read.isdisjoint(outputs.values()) and only_writes(instr))
+        ]
+
+    return procedure.set(blocks=[block.set(body=body(block.label)) for block in blocks])
+
+
+def updates(instr: Instr) -> bool:
+    return any(rule.reads and rule.writes for rule in target_record().opcodes[instr.op].operands)
+
+
+def only_writes(instr: Instr) -> bool:
+    opcode = target_record().opcodes[instr.op]
+    loads = any(
+        type(a) is Mem and not r.address for r, a in zip(opcode.operands, instr.args, strict=True)
+    )
+    return bool(moved(instr)) or not (effect(instr)[0] or opcode.implicit or loads)

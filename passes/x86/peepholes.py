@@ -1,0 +1,64 @@
+"""Peepholes for x86."""
+
+from __future__ import annotations
+
+from languages.machine.forms import Imm, Instr, Mem, Reg
+from languages.targets import target_record
+from passes.backend.peephole_rules import Ahead, Rules
+
+rules = Rules()
+
+
+def flags_are_needed(ahead: Ahead) -> bool:
+    for instr in reversed(ahead):
+        opcode = target_record().opcodes[instr.op]
+        flags = [rule for _, rule in opcode.implicit if rule.kind is None]
+        if flags or opcode.clobbers or instr.site:
+            return any(rule.reads for rule in flags)
+    return False
+
+
+@rules.rule("movl movq movabsq")
+def zero_by_xor(move: Instr, ahead: Ahead) -> list[Instr] | None:
+    dest, source = move.args
+    if source == Imm(0) and type(dest) is Reg and not flags_are_needed(ahead):
+        return [Instr("xorl.zero", [dest])]
+    return None
+
+
+@rules.rule("cmpl cmpq")
+def test_for_zero(compare: Instr, ahead: Ahead) -> list[Instr] | None:
+    left, right = compare.args
+    if right == Imm(0) and type(left) is Reg:
+        return [Instr(f"test{compare.op[-1]}", [left, left])]
+    return None
+
+
+@rules.rule("movl", "addl subl shll")
+@rules.rule("movq", "addq subq shlq")
+def three_operands_by_lea(move: Instr, update: Instr, ahead: Ahead) -> list[Instr] | None:
+    (dest, source), (updated, amount) = move.args, update.args
+    if type(dest) is not Reg or type(source) is not Reg or updated != dest:
+        return None
+    match update.op[:-1], amount:
+        case "add", Imm(value):
+            address = Mem(source, value)
+        case "sub", Imm(value) if value != -(2**31):
+            address = Mem(source, -value)
+        case "add", Reg(name) if name != target_record().stack_pointer:
+            address = Mem(source, 0, source if amount == dest else amount)
+        case "shl", Imm(1):
+            address = Mem(source, 0, source)
+        case _:
+            return None
+    return [Instr(f"lea{move.op[-1]}", [dest, address])]
+
+
+@rules.rule("movl", "movl")
+@rules.rule("movq", "movq")
+@rules.rule("movss", "movss")
+@rules.rule("movsd", "movsd")
+def no_move_back(there: Instr, back: Instr, ahead: Ahead) -> list[Instr] | None:
+    dest, source = there.args
+    both_registers = type(dest) is Reg and type(source) is Reg
+    return [there] if both_registers and list(back.args) == [source, dest] else None
