@@ -47,7 +47,7 @@ def separate_webs(procedure: Procedure) -> Procedure:
                 webs.merge(leaving, (name, successor, -1))
 
     names: dict[Life, Var] = {}
-    unclaimed = dict(known)
+    unclaimed: dict[str, Var | None] = dict(known)
 
     def variable(life: Life) -> Var:
         web, name = webs.find(life), life[0]
