@@ -63,6 +63,9 @@ def compare(
     limit = GROWTH * steps_before + SLACK
     try:
         seen = observe(program, language, stdin, limit, expected=expected.stdout)
+        if not expected.stdout.startswith(seen.stdout):  # Run on, to see the rest of that line.
+            longer = observe(program, language, stdin, seen.steps + 10_000, seconds=2)
+            seen = seen._replace(stdout=max(seen.stdout, longer.stdout, key=len))
     except Exception as crash:
         return None, Problem("behaviour", f"its output cannot be run: {describe_crash(crash)}")
     return seen.steps, difference(expected, seen, steps_before)

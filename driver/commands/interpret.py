@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import sys
-from typing import Any
 
 from driver import options
 from driver.errors import FAILED, INCONCLUSIVE, excerpt, place
 from driver.job import Job, load, reject_if_invalid
-from languages.execution.world import Tracer, World
-from languages.kit import Form, Language, Program
+from driver.trace import Trace
+from languages.execution.world import World
+from languages.kit import Program
 
 
 def interpret(argv: list[str]) -> int:
@@ -32,11 +32,9 @@ def interpret(argv: list[str]) -> int:
 def run_here(job: Job, program: Program, trace: bool = False, steps: float = float("inf")) -> int:
     """Interpret the job's final program on our own standard streams; return the exit status."""
     language, streams = job.final_language, [sys.stdin, sys.stdout, sys.stderr]
-    world = World(
-        *[stream.buffer for stream in streams],
-        step_limit=steps,
-        trace=tracer(language) if trace else None,
-    )
+    world = World(*[stream.buffer for stream in streams], step_limit=steps)
+    if trace:
+        world.trace = Trace(language, world.memory)
     outcome = world.run(program, language)
     sys.stdout.flush()
     if outcome.ending in ("exit", "exhausted"):
@@ -48,18 +46,3 @@ def run_here(job: Job, program: Program, trace: bool = False, steps: float = flo
     quoted = excerpt(at, job.text.split("\n"))
     print(f"{place(at, job.path)}: error: {cause}{quoted}", file=sys.stderr)
     return FAILED if outcome.ending == "fault" else INCONCLUSIVE
-
-
-def tracer(language: Language) -> Tracer:
-    shown: dict[int, tuple[Form, str]] = {}  # Holding a form keeps its id from being reused.
-
-    def show_step(form: Form, changed: dict[str, Any]) -> None:
-        if id(form) not in shown:
-            text = " ".join(language.show(form).split())
-            text = text if len(text) <= 56 else text[:53] + "..."
-            shown[id(form)] = form, f"{form.at.line if form.at else '':>5} | {text:<56}"
-        changes = ", ".join(f"{name} = {value}" for name, value in changed.items())
-        sys.stdout.flush()
-        print(f"{shown[id(form)][1]} {changes}".rstrip(), file=sys.stderr)
-
-    return show_step
