@@ -1,0 +1,30 @@
+"""Compare two values directly where one of them cannot be a tuple.
+
+    same = call @egg_equal(x, n)      =>      same = true if x == n else false
+
+Only tuples can be equal without being the same word.
+"""
+
+from languages.blocks.arithmetic import signed
+from languages.blocks.forms import Assign, Call, End, Int, Select, Stmt, Symbol, Unit
+from languages.egg.values import EQUAL, FALSE, TRUE
+from passes.analysis.calls import call_sites, callee_name
+from passes.analysis.egg_inference import Inference, Point, map_points
+from passes.analysis.tuples import egg_optimization
+
+
+@egg_optimization
+def compare_words(unit: Unit) -> Unit:
+    callees = {callee_name(call) for function in unit.functions for call in call_sites(function)}
+    return map_points(unit, compare) if EQUAL in callees else unit
+
+
+def compare(types: Inference, point: Point) -> Stmt | End | None:
+    match point.form:
+        case Call(dest, Symbol(name), args) if name == EQUAL:
+            if dest is None:
+                return None
+            if any(types.cases.is_scalar(types.at(point, arg)) for arg in args):
+                true, false = Int(signed(TRUE, 32), "i32"), Int(FALSE, "i32")
+                return Assign(dest, Select("eq", args[0], args[1], true, false))
+    return point.form

@@ -1,0 +1,47 @@
+"""Load no element that is already at hand: it was stored here, or loaded before.
+
+    pair = allocate 16 bytes                    pair = allocate 16 bytes
+    value[pair + 3] = x                         value[pair + 3] = x
+    call @f()                           =>      call @f()
+    first = value[pair + 3]                     first = x
+
+Tuples never change, so nothing that happens in between matters.
+"""
+
+from __future__ import annotations
+
+from languages.blocks import forms as b
+from languages.blocks.flow import graph
+from languages.blocks.operands import substitute
+from passes.analysis.definitions import in_order
+from passes.analysis.editing import bind, with_blocks, with_body
+from passes.analysis.optimization import with_functions
+from passes.analysis.tuples import egg_optimization, element_read
+
+
+@egg_optimization
+def forward_elements(unit: b.Unit) -> b.Unit:
+    return with_functions(unit, [forward(function) for function in unit.functions])
+
+
+def forward(function: b.Function) -> b.Function:
+    flow = graph(function)
+    # In the dominator tree's preorder, an entry that stops dominating is of no more use.
+    at_hand: dict[tuple[str, int], tuple[str, b.Atom]] = {}
+    values: dict[str, b.Atom] = {}
+    blocks = []
+    for block in sorted(in_order(function), key=lambda block: flow.spans[block.label].start):
+        body: list[b.Stmt] = []
+        for stmt in block.body:
+            match stmt := substitute(stmt, values):
+                case b.Store(_, b.Address(b.Var(whole, "value"), offset), value):
+                    at_hand[whole, offset] = block.label, value
+                case b.Assign(dest, load) if read := element_read(load):
+                    place = read[0].name, read[1]
+                    if place in at_hand and flow.dominates(at_hand[place][0], block.label):
+                        body += bind([dest], [at_hand[place][1]], values)
+                        continue
+                    at_hand[place] = block.label, dest
+            body.append(stmt)
+        blocks.append(with_body(block, body, substitute(block.end, values)))
+    return with_blocks(function, blocks)

@@ -1,0 +1,87 @@
+"""Drop each heap check that an earlier one covers, or that no allocation follows.
+
+    if heap_pointer > limit: collect            if heap_pointer > limit: collect
+    inner = allocate 16 bytes             =>    inner = allocate 16 bytes
+    if heap_pointer > limit: collect            outer = allocate 24 bytes
+    outer = allocate 24 bytes
+
+The runtime keeps a margin beyond the limit, so a check vouches for more than its own tuple.
+"""
+
+from __future__ import annotations
+
+from languages.blocks import forms as b
+from languages.blocks.flow import graph
+from languages.blocks.invariants import collects
+from languages.blocks.operands import jumps
+from languages.egg.values import COLLECT, HEAP_MARGIN
+from passes.analysis.calls import callee_name
+from passes.analysis.definitions import in_order
+from passes.analysis.editing import with_blocks
+from passes.analysis.effects import calls_in
+from passes.analysis.optimization import with_functions
+from passes.analysis.tuples import egg_optimization
+
+
+@egg_optimization
+def merge_heap_checks(unit: b.Unit) -> b.Unit:
+    return with_functions(unit, [merge(function) for function in unit.functions])
+
+
+def merge(function: b.Function) -> b.Function:
+    checks, flow = heap_checks(function), graph(function)
+    if not checks:
+        return function
+    need = bytes_needed(function, checks)
+    left: dict[str, int] = {}  # The bytes known to be free at the end of each block.
+    changed = []
+    for block in in_order(function):
+        room = min([left.get(source, 0) for source in flow.predecessors[block.label]], default=0)
+        for stmt in block.body:
+            room = 0 if collects(stmt) else max(room - allocated(stmt), 0)
+        if block.label in checks:
+            ready, full = checks[block.label]
+            if room >= need[ready.label]:
+                changed.append(block.set(end=ready))
+            else:
+                room = HEAP_MARGIN
+            left[full.label] = room  # If that block stays, it is as good as the check.
+        left.setdefault(block.label, room)
+    return with_blocks(function, changed)
+
+
+def heap_checks(function: b.Function) -> dict[str, tuple[b.Jump, b.Jump]]:
+    """For each block that ends in a check: the jump if there is room, and the one to collect."""
+    predecessors, checks = graph(function).predecessors, {}
+    collecting = {
+        block.label
+        for block in function.blocks
+        if len(predecessors[block.label]) == 1 and type(block.end) is b.Jump
+        if [callee_name(call) for call in calls_in(block)] == [COLLECT]
+        if not any(map(allocated, block.body))
+    }
+    for block in function.blocks:
+        if type(end := block.end) is b.Branch:
+            for ready, full in ((end.then, end.otherwise), (end.otherwise, end.then)):
+                if full.label in collecting:
+                    checks[block.label] = ready, full
+    return checks
+
+
+def bytes_needed(function: b.Function, checks: dict[str, tuple[b.Jump, b.Jump]]) -> dict[str, int]:
+    """The most that may be allocated from the start of each block, before the next check."""
+    need = dict.fromkeys(graph(function).order, 0)
+    settled = False
+    while not settled:
+        settled = True
+        for block in reversed(in_order(function)):
+            onward = () if block.label in checks else jumps(block.end)
+            total = max([need[jump.label] for jump in onward], default=0)
+            total = min(total + sum(map(allocated, block.body)), HEAP_MARGIN + 1)
+            if total > need[block.label]:
+                need[block.label], settled = total, False
+    return need
+
+
+def allocated(stmt: b.Stmt) -> int:
+    return stmt.value.size if type(stmt) is b.Assign and type(stmt.value) is b.Allocate else 0

@@ -1,0 +1,40 @@
+"""Make no tuple that is only filled, or only put into other such tuples.
+
+    pair = allocate 16 bytes
+    value[pair + 3] = x          =>      return x
+    return x
+
+Once its elements have been forwarded, that is the fate of each tuple that does not escape.
+"""
+
+from __future__ import annotations
+
+from languages.blocks import forms as b
+from languages.blocks.operands import reads, statements
+from passes.analysis.editing import map_statements
+from passes.analysis.optimization import with_functions
+from passes.analysis.tuples import egg_optimization, new_tuples
+
+
+@egg_optimization
+def remove_unused_tuples(unit: b.Unit) -> b.Unit:
+    return with_functions(unit, [remove_from(function) for function in unit.functions])
+
+
+def remove_from(function: b.Function) -> b.Function:
+    unused = dict(new_tuples(function))
+    if not unused:
+        return function
+    needed = [name for stmt in statements(function) if not builds(stmt) for name in reads(stmt)]
+    while needed:
+        elements = unused.pop(needed.pop(), {}).values()
+        needed += [element.name for element in elements if type(element) is b.Var]
+    return map_statements(function, lambda stmt: [] if builds(stmt) in unused else None)
+
+
+def builds(stmt: b.Stmt | b.End) -> str | None:
+    """The tuple that a statement allocates or fills."""
+    match stmt:
+        case b.Assign(b.Var(name), b.Allocate()) | b.Store(_, b.Address(b.Var(name, "value"))):
+            return name
+    return None

@@ -1,0 +1,31 @@
+"""Find the calls that cannot reach the collector.
+
+    n = call @length(list)  # may collect      =>      n = call @length(list)
+
+Values may then stay in registers across them, and the general passes may find the callee pure.
+"""
+
+from __future__ import annotations
+
+from languages.blocks.forms import Call, Stmt, Unit
+from languages.egg.values import COLLECT
+from passes.analysis.calls import call_graph, call_sites, callee_name
+from passes.analysis.editing import map_statements
+from passes.analysis.optimization import with_functions
+from passes.analysis.tuples import egg_optimization
+
+
+@egg_optimization
+def unmark_calls(unit: Unit) -> Unit:
+    calls, collecting = call_graph(unit), {COLLECT}
+    for group in calls.groups:
+        sites = [call for name in group for call in call_sites(calls.functions[name])]
+        if any(callee_name(call) in collecting for call in sites):
+            collecting.update(group)
+
+    def unmark(stmt: Stmt) -> list[Stmt] | None:
+        if type(stmt) is Call and stmt.collects and callee_name(stmt) not in collecting:
+            return [stmt.set(collects=False)]
+        return None
+
+    return with_functions(unit, [map_statements(function, unmark) for function in unit.functions])
