@@ -4,7 +4,7 @@
  *
  * Compiled code bumps a pointer through the nursery, which is small enough to stay in the cache.
  * When it is full, its reachable tuples are copied to the end of the old space. When the old space
- * has doubled, its reachable tuples are copied to the spare one, and the two change places.
+ * has outgrown its limit, its reachable tuples are copied to the spare one, and the two change places.
  *
  * A tuple never changes, so an old one cannot point to a young one: the stack holds all the roots,
  * and there is no write barrier.
@@ -21,7 +21,7 @@
 #define LOWEST_START (256 * MIB)
 #define HIGHEST_END (2048 * MIB)
 #define SMALLEST_NURSERY (MIB / 4)
-#define FIRST_OLD_LIMIT (20 * MIB)
+#define KEPT_BYTES (16 * MIB) /* Of an emptied space: fresh pages cost more than copying does. */
 #define MOVED 0 /* In place of a length. The first element then says where to. */
 
 typedef struct {
@@ -79,10 +79,8 @@ static inline char *forward(Value *place, Space from, char *end) {
     if (tuple->length != MOVED) {
         size_t size = tuple_bytes(tuple->length);
         /* Most tuples are small, and a copy of fixed size is quickest, even if it takes too much. */
-        if (size <= 32)
-            memcpy(end, tuple, 32);
-        else
-            memcpy(end, tuple, size);
+        memcpy(end, tuple, 32);
+        if (size > 32) memcpy(end, tuple, size);
         tuple->length = MOVED;
         tuple->elements[0] = (uintptr_t)end + 1;
         end += size;
@@ -111,15 +109,21 @@ static size_t evacuate(Space from, Space *to, char *stack, uintptr_t return_addr
     return stack - top;
 }
 
+/* A small heap may grow to five times what is alive, and a large one to twice. */
+static void set_old_limit(void) {
+    size_t growth = max(old.used, min(4 * old.used + MIB, KEPT_BYTES));
+    old_limit = min(old.used + (stressed ? old.used / 8 : growth), largest_old);
+}
+
 static void collect_old(char *stack, uintptr_t return_address) {
     evacuate(old, &spare, stack, return_address);
-    madvise((void *)old.start, old.used, MADV_DONTNEED);
+    if (old.used > KEPT_BYTES)
+        madvise((void *)(old.start + KEPT_BYTES), old.used - KEPT_BYTES, MADV_DONTNEED);
     Space emptied = {old.start, 0};
     old = spare, spare = emptied;
     /* A heap that is all but full would spend its time collecting. */
     if (old.used > largest_old - largest_old / 8) out_of_memory();
-    size_t wanted = stressed ? old.used + old.used / 8 : max(2 * old.used, FIRST_OLD_LIMIT);
-    old_limit = min(wanted, largest_old);
+    set_old_limit();
 }
 
 /* Gives the heap pointer for an empty nursery of about `wanted` bytes, and at least `needed`. */
@@ -160,12 +164,12 @@ uint32_t egg_heap_start(void) {
     const char *stress = getenv("EGG_GC_STRESS"), *cap = getenv("EGG_HEAP_MIB");
     stressed = stress && atoi(stress);
     Space all = reserve_addresses(cap && atoi(cap) > 0 ? min(atoi(cap), 2048) * MIB : HIGHEST_END);
-    /* In sixteenths: 1 for the nursery, and 7 for each space, which can always take a full one. */
-    size_t part = all.used / 16;
-    largest_nursery = part, largest_old = 6 * part;
+    /* In 32nds: 1 for the nursery, and 15 for each space, which can always take in a full one. */
+    size_t part = all.used / 32;
+    largest_nursery = part, largest_old = 14 * part;
     nursery.start = all.start;
     old.start = all.start + part;
-    spare.start = all.start + 8 * part + part / 2;
-    old_limit = stressed ? 0 : min(FIRST_OLD_LIMIT, largest_old);
+    spare.start = all.start + 16 * part + part / 2; /* The gaps allow for copying too much. */
+    set_old_limit();
     return open_nursery(SMALLEST_NURSERY, 0);
 }
