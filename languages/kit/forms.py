@@ -211,6 +211,11 @@ class Program(Form):
     counter: int = option(default=0, kw_only=True)  # The number in the last fresh name.
 
 
+def remember(form: F, analysis: Callable[[F], T], answer: T) -> None:
+    """Spare a `remembered` analysis its work, on a form whose answer is already known."""
+    form.__dict__[f"{analysis.__module__}.{analysis.__qualname__}"] = answer
+
+
 def remembered(analysis: Callable[[F], T]) -> Callable[[F], T]:
     """Work something out once for each form. Callers must not change what they get.
 

@@ -6,15 +6,20 @@ Places are named by strings: a variable by its name, a register as `%eax`, a hom
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
+from functools import cache
 from itertools import chain, pairwise
-from typing import Any
+from operator import is_
+from typing import Any, TypeVar
 
 from languages.analysis.graph import Graph
 from languages.analysis.liveness import Liveness
 from languages.blocks.forms import Var
-from languages.kit import remembered
+from languages.kit import here, remembered
+from languages.kit.forms import remember
 from languages.machine.forms import BasicBlock, Frame, Home, Instr, Label, Mem, Procedure, Reg
 from languages.targets import target_record
+
+T = TypeVar("T")
 
 
 def place(operand: Any) -> str | None:
@@ -33,16 +38,17 @@ def effect(instr: Instr) -> tuple[list[str], list[str]]:
 
     A call also spoils the registers in `Target.clobbered`, which are not listed.
     """
-    opcode = target_record().opcodes[instr.op]
-    reads: list[str] = []
-    writes: list[str] = []
-    for operand, rule in (*zip(instr.args, opcode.operands, strict=False), *opcode.implicit):
-        if type(operand) is Mem:
+    roles, implicit_reads, implicit_writes = roles_of(here.target, instr.op)
+    reads, writes = [*implicit_reads], [*implicit_writes]
+    for number, is_read, is_written in roles:
+        operand: Any = instr.args[number]
+        form = type(operand)
+        if form is Mem:
             reads += filter(None, (place(operand.base), place(operand.index)))
-        elif rule.kind and (name := place(operand)):
-            if rule.reads:
+        elif name := operand.name if form is Var else place(operand):
+            if is_read:
                 reads.append(name)
-            if rule.writes:
+            if is_written:
                 writes.append(name)
     if instr.site is not None:
         reads += [f"%{name}" for name in instr.site.arguments]
@@ -50,6 +56,21 @@ def effect(instr: Instr) -> tuple[list[str], list[str]]:
     return reads, writes
 
 
+@cache
+def roles_of(target: str, op: str) -> tuple[list[tuple[int, bool, bool]], list[str], list[str]]:
+    """Whether each operand is read or written; then the registers read, and written, unsaid."""
+    opcode = target_record(target).opcodes[op]
+    implicit = [
+        (name, rule) for each, rule in opcode.implicit if rule.kind and (name := place(each))
+    ]
+    return (
+        [(n, rule.reads, rule.writes) for n, rule in enumerate(opcode.operands) if rule.kind],
+        [name for name, rule in implicit if rule.reads],
+        [name for name, rule in implicit if rule.writes],
+    )
+
+
+@remembered
 def moved(instr: Instr) -> tuple[str, str] | None:
     """The destination and the source, if the instruction only copies one place to another."""
     if target_record().opcodes[instr.op].move:
@@ -83,33 +104,51 @@ def map_operands(instr: Instr, change: Callable[[Any], Any]) -> Instr:
         else change(arg)
         for arg in instr.args
     ]
+    if all(map(is_, args, instr.args)):
+        return instr
     return Instr(instr.op, args, instr.site, instr.comment, at=instr.at)
 
 
 def map_blocks(procedure: Procedure, change: Callable[[BasicBlock], list[Instr]]) -> Procedure:
-    """The procedure with each block's instructions replaced."""
-    return procedure.set(blocks=[block.set(body=change(block)) for block in procedure.blocks])
+    """The procedure with each block's instructions replaced. What is unchanged is shared."""
+    blocks = []
+    for block in procedure.blocks:
+        body = change(block)
+        unchanged = len(body) == len(block.body) and all(map(is_, body, block.body))
+        blocks.append(block if unchanged else block.set(body=body))
+    return procedure if all(map(is_, blocks, procedure.blocks)) else procedure.set(blocks=blocks)
+
+
+def annotated(procedure: Procedure, **changes: Any) -> Procedure:
+    """`procedure.set`, for changes that leave its instructions and their analyses as they are."""
+    result = procedure.set(**changes)
+    remember(result, graph, graph(procedure))
+    remember(result, variables, variables(procedure))
+    return result
+
+
+def operands_of(form: type[T], procedure: Procedure) -> list[T]:
+    """Each use of that form of operand, as it stands or in an address."""
+    found: list[Any] = []
+    for block in procedure.blocks:
+        for instr in block.body:
+            for operand in instr.args:
+                if type(operand) is form:
+                    found.append(operand)
+                elif type(operand) is Mem:
+                    found += [each for each in (operand.base, operand.index) if type(each) is form]
+    return found
 
 
 @remembered
 def variables(procedure: Procedure) -> dict[str, Var]:
     """Every variable, in order of appearance."""
-    return {
-        operand.name: operand
-        for instr in instructions(procedure)
-        for operand in leaves(instr)
-        if type(operand) is Var
-    }
+    return {variable.name: variable for variable in operands_of(Var, procedure)}
 
 
 @remembered
 def homes(procedure: Procedure) -> dict[str, Home]:
-    return {
-        f"{operand.type}@{operand.offset}": operand
-        for instr in instructions(procedure)
-        for operand in leaves(instr)
-        if type(operand) is Home
-    }
+    return {f"{home.type}@{home.offset}": home for home in operands_of(Home, procedure)}
 
 
 def destination(instr: Instr) -> str | None:

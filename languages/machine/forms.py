@@ -1,4 +1,4 @@
-"""The forms of machine code, for every target. An instruction's meaning is in its target's table."""
+"""The forms of machine code. An instruction's meaning is in its target's table."""
 
 from __future__ import annotations
 
@@ -89,12 +89,14 @@ class Node(Form):
 class Frame(Form):
     """`size` counts from the return address, in the top word, down to the stack pointer.
 
-    Below the return address lie the `saved` registers. The prelude runs in `opened_in`.
+    Below the return address lie the `saved` registers. The prelude runs at the start of the
+    blocks in `opened_in`. A block in `lent_to` has the frame to itself, from its start to its end.
     """
 
     size: int
     saved: Sequence[str]
     opened_in: Sequence[str]
+    lent_to: Sequence[str] = ()
 
 
 class Procedure(Form):

@@ -92,8 +92,7 @@ class Interpreter:
         convention, stack = self.target.conventions["c"], self.stack_bottom + STACK_BYTES - 64
         for index, name in enumerate(convention.saved):
             self.write(name, 0x5AFE0000 + index)  # Wild, if used as an address.
-        for name, bits in [*self.target.constants.items(), (self.target.stack_pointer, stack)]:
-            self.write(name, bits)
+        self.registers[self.sp] = stack
         self.linkage.start_program(self.linker.entry_arguments(2), stack)
         self.begin_call(0xCA11, *self.survivors("c", convention.integer_results))
         self.engine.run(entry)
@@ -103,7 +102,7 @@ class Interpreter:
         """The registers that a callee saves; and those, with the ones that carry something."""
         target = self.target
         saved = [*target.conventions[convention].saved, target.stack_pointer]
-        kept = [*saved, *passed, *target.constants, *[target.heap_pointer] * (convention == "tail")]
+        kept = [*saved, *passed, *[target.heap_pointer] * (convention == "tail")]
         return [self.number(name) for name in saved], [self.number(name) for name in kept]
 
     def spoil_all_but(self, kept: list[int]) -> None:

@@ -148,15 +148,15 @@ def frame_open_when_needed(procedure: Procedure, target: Target) -> None:
     """Each path runs the prelude at most once, and before anything that needs the frame."""
     flow, frame = effects.graph(procedure), procedure.frame
     assert frame is not None
-    opening = set(frame.opened_in)
+    opening, lent = set(frame.opened_in), set(frame.lent_to)
     if not opening <= flow.successors.keys():
         raise Violation(f"the frame of {procedure.name} is opened in no block of it", frame)
     framed = flow.reachable(after for label in opening for after in flow.successors[label])
     bare = flow.reachable([flow.entry], avoiding=opening)
     for block in procedure.blocks:
-        if block.label in framed and (block.label in opening or block.label in bare):
+        if block.label in framed and (block.label in bare or block.label in opening | lent):
             raise Violation(f"{block.label} is reached both with a frame and without", block)
-        if block.label in bare and effects.needs_frame(block, frame):
+        if block.label in bare and block.label not in lent and effects.needs_frame(block, frame):
             raise Violation(f"{block.label} needs the frame before it is made", block)
 
 

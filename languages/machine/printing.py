@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 from languages.blocks.forms import Data, Int, Kind, Slot, Symbol, Values, Var
@@ -35,6 +36,7 @@ def show(form: Form) -> str:
 class Printer:
     def __init__(self, target: Target) -> None:
         self.target, self.syntax = target, target.syntax
+        self.register = cache(target.syntax.register)
         self.within: m.Procedure | None = None
         self.frames: list[list[Int | Symbol]] = []
 
@@ -73,10 +75,14 @@ class Printer:
         opcode = self.target.opcodes.get(instr.op)
         if opcode is None or len(opcode.operands) != len(instr.args):
             return f"{instr.op} {', '.join(map(self.operand, instr.args))}"  # For a wrong pass.
-        texts = [
-            rule.show(arg, self.operand) if rule.show else self.operand(arg, rule.kind)
-            for rule, arg in zip(opcode.operands, instr.args, strict=False)
-        ]
+        texts = []
+        for rule, arg in zip(opcode.operands, instr.args, strict=False):
+            if rule.show:
+                texts.append(rule.show(arg, self.operand))
+            elif type(arg) is m.Reg:
+                texts.append(self.register(arg.name, rule.kind))
+            else:
+                texts.append(self.operand(arg, rule.kind))
         text = opcode.text
         text = text.format(*texts) if isinstance(text, str) else text(instr.args, texts)
         comment = instr.comment
@@ -90,7 +96,7 @@ class Printer:
     def operand(self, operand: Any, kind: Kind | None = None) -> str:
         form = type(operand)
         if form is m.Reg:
-            return self.syntax.register(operand.name, kind)
+            return self.register(operand.name, kind)
         if form is m.Imm:
             return self.syntax.immediate(operand.value)
         if form is m.Mem:

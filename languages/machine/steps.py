@@ -106,8 +106,6 @@ class StepWriter:
         if type(operand) is Mem:
             store = self.given(self.machine.world.memory.store[self.memory_kind(rule)])
             return f"{store}(at{number}, {{}})", f"{store}(at{number}, UNSET)"
-        if type(operand) is Reg and operand.name in self.machine.target.constants:
-            return "{}", "pass"
         dest = self.bits(operand)
         if kind is None:
             encoded = "{}"

@@ -55,7 +55,6 @@ class Target:
     stack_alignment: int = 16
     scratch: Sequence[str] = ()  # Kept back for patching, which otherwise finds or borrows some.
     far_scratch: str = ""  # Kept back for offsets that an instruction cannot reach.
-    constants: Mapping[str, int] = field(default_factory=dict)  # Registers that never change.
     # Names by which the ABI passes part of a register, with the whole and the part's first bit.
     views: Mapping[str, tuple[str, int]] = field(default_factory=dict)
 

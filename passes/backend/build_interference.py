@@ -17,7 +17,7 @@ from collections import defaultdict
 from languages.kit import rewrite
 from languages.machine import Coloured, Live
 from languages.machine.allocation import code_unchanged
-from languages.machine.effects import effect, graph, moved, variables
+from languages.machine.effects import annotated, effect, graph, moved, variables
 from languages.machine.forms import Node, Procedure
 from languages.machine.opcodes import bank_of
 from languages.targets import target_record
@@ -58,4 +58,4 @@ def build_interference(procedure: Procedure) -> Procedure:
         return Node(known[name], sorted(conflicts[name] & banks[bank]), sorted(taken))
 
     blocks = [block.set(live=None) for block in procedure.blocks]
-    return procedure.set(blocks=blocks, graph=[node(name) for name in known])
+    return annotated(procedure, blocks=blocks, graph=[node(name) for name in known])

@@ -19,7 +19,7 @@ from collections.abc import Sequence
 
 from languages.blocks import forms as b
 from languages.blocks.builder import Statements
-from languages.blocks.types import FLOATS, SIZE, type_of
+from languages.blocks.types import FLOATS, SIZE, round_up, type_of
 from languages.kit import here, transform
 from languages.machine.conventions import Part
 from languages.machine.forms import INCOMING, OUTGOING, Site
@@ -144,7 +144,8 @@ class Caller:
 
     def address(self, part: Part, area: str, convention: str) -> b.Address:
         base = b.Symbol(TAIL_ARGUMENTS) if convention == "tail" else b.Slot(area)
-        self.needed[base.name] = max(self.needed.get(base.name, 0), part.offset + SIZE[part.type])
+        end = round_up(part.offset + SIZE[part.type], self.target.model.word_bytes)
+        self.needed[base.name] = max(self.needed.get(base.name, 0), end)
         return b.Address(base, part.offset)
 
 

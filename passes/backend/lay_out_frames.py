@@ -10,6 +10,7 @@ movl %eax, (&outgoing)      movl %eax, (%esp)      | storage            |
 
 from __future__ import annotations
 
+from operator import is_
 from typing import Any
 
 from languages.blocks.forms import Slot
@@ -49,7 +50,7 @@ def lay_out_frames(procedure: Procedure) -> Procedure:
         if instr.site is not None and instr.site.roots:
             instr = instr.set(site=instr.site.set(roots=map(located, instr.site.roots)))
         args = [located(arg) for arg in instr.args]
-        return instr if args == list(instr.args) else instr.set(args=args)
+        return instr if all(map(is_, args, instr.args)) else instr.set(args=args)
 
     if all_homes or procedure.storage:
         procedure = map_blocks(procedure, lambda block: [relocated(instr) for instr in block.body])

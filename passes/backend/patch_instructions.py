@@ -39,37 +39,40 @@ class Patcher:
         self.after: list[Instr] = []
 
     def block(self, block: BasicBlock) -> list[Instr]:
-        opcodes = self.target.opcodes
-        body = [each for instr in block.body for each in self.simplified(instr)]
-        if all(is_legal(instr, opcodes[instr.op]) for instr in body):
-            return body
-        self.live, patched = set(self.live_after.get(block.label, ())), list[Instr]()
-        for instr in reversed(body):
-            reads, writes = effect(instr)
-            legal = is_legal(instr, opcodes[instr.op])
-            patched += [instr] if legal else reversed(self.mended(instr))
-            self.live.difference_update(writes)
-            self.live.update(reads)
-        return patched[::-1]
+        opcodes, body, illegal = self.target.opcodes, list[Instr](), set()
+        for instr in block.body:
+            if opcodes[instr.op].move:
+                if instr.args[0] == instr.args[1] and not instr.comment:
+                    continue
+                instr = self.as_load_or_store(instr)
+            if not is_legal(instr, opcodes[instr.op]):
+                illegal.add(len(body))
+            body.append(instr)
+        if illegal:
+            self.live = set(self.live_after.get(block.label, ()))
+            for index in reversed(range(min(illegal), len(body))):
+                reads, writes = effect(body[index])
+                if index in illegal:
+                    body[index : index + 1] = self.mended(body[index])
+                self.live.difference_update(writes)
+                self.live.update(reads)
+        return body
 
-    def simplified(self, instr: Instr) -> list[Instr]:
-        """A move to or from a home is a store or a load."""
-        if not self.target.opcodes[instr.op].move:
-            return [instr]
-        dest, source = instr.args
-        if dest == source and not instr.comment:
-            return []
-        for home, other in ((dest, source), (source, dest)):
-            if type(home) is Home and type(other) is Reg:
-                return [
-                    self.target.move(dest, source, home.type).set(
-                        comment=instr.comment, at=instr.at
-                    )
-                ]
-        return [instr]
+    def as_load_or_store(self, move: Instr) -> Instr:
+        dest, source = move.args
+        home, other = (dest, source) if type(dest) is Home else (source, dest)
+        if type(home) is not Home or type(other) is not Reg:
+            return move
+        op = (
+            self.target.moves[home.type].store
+            if home is dest
+            else self.target.moves[home.type].load
+        )
+        return move if op == move.op else move.set(op=op)
 
     def mended(self, instr: Instr) -> list[Instr]:
         here.at, self.before, self.after = instr.at, [], []
+        self.flow = self.target.opcodes[instr.op].flow
         self.busy = {name for names in effect(instr) for name in names}
         rules, args = self.target.opcodes[instr.op].operands, list(instr.args)
         memory_is_taken = any(type(arg) is Mem for arg in args)
@@ -111,6 +114,7 @@ class Patcher:
         scratch = Reg((kept or dead or others)[0])
         self.busy.add(f"%{scratch.name}")
         if not (kept or dead):
+            assert self.flow != "branch", "a branch would skip giving a borrowed register back"
             whole = self.target.model.word if bank_of(type) == "general" else self.widest_float
             shelter = Home(self.first_free_home + 32 * len(self.before), whole)
             self.before.append(self.target.move(shelter, scratch, whole))

@@ -14,7 +14,7 @@ from __future__ import annotations
 
 from languages.kit import here, rewrite
 from languages.machine import Assembly, Ordered
-from languages.machine.effects import graph, map_blocks
+from languages.machine.effects import falls_through, graph, map_blocks
 from languages.machine.forms import BasicBlock, Instr, Procedure
 from languages.targets import target_record
 from passes.backend.frames import frame_rules
@@ -24,13 +24,15 @@ from passes.backend.frames import frame_rules
 def prelude_conclusion(procedure: Procedure) -> Procedure:
     frame, rules, opcodes = procedure.frame, frame_rules(), target_record().opcodes
     assert frame is not None
-    opening = set(frame.opened_in)
+    opening, lent = set(frame.opened_in), set(frame.lent_to)
     framed = graph(procedure).reachable(opening)
 
     def completed(block: BasicBlock) -> list[Instr]:
         body, here.at = list(block.body), procedure.at
-        if block.label in framed and body and opcodes[body[-1].op].flow in ("return", "tail call"):
-            body[-1:-1] = rules.conclusion(frame)
-        return rules.prelude(frame) + body if block.label in opening else body
+        leaves = bool(body) and opcodes[body[-1].op].flow in ("return", "tail call")
+        if (block.label in framed and leaves) or block.label in lent:
+            end = len(body) - (not falls_through(block))
+            body[end:end] = rules.conclusion(frame)
+        return rules.prelude(frame) + body if block.label in opening | lent else body
 
     return rules.finish(map_blocks(procedure, completed))

@@ -86,7 +86,8 @@ class Pressure:
 
     def is_constant(self, instr: Instr) -> bool:
         opcode = self.target.opcodes[instr.op]
-        if opcode.flow != "next" or opcode.implicit or opcode.clobbers or not instr.args:
+        spoils = any(name != self.target.far_scratch for name in opcode.clobbers)
+        if opcode.flow != "next" or opcode.implicit or spoils or not instr.args:
             return False
         return all(
             rule.address or (type(arg.base) is Symbol and arg.base.name.startswith(POOL))

@@ -15,10 +15,11 @@ from languages.machine.forms import BasicBlock, Instr, Procedure
 
 @rewrite(Homed, Rooted)
 def record_roots(procedure: Procedure) -> Procedure:
-    if not procedure.heap:
+    in_frame = homes(procedure) if procedure.heap else {}
+    values = {name: home for name, home in in_frame.items() if home.type == "value"}
+    if not values:
         return procedure
     after = liveness(procedure)
-    values = {name: home for name, home in homes(procedure).items() if home.type == "value"}
 
     def with_roots(block: BasicBlock) -> list[Instr]:
         live, body = set(after.members(after.after.get(block.label, 0))), []

@@ -18,6 +18,7 @@ from languages.blocks.builder import temporary
 from languages.blocks.operands import reads, statements, written
 from languages.blocks.types import SIZE, VECTORS, loaded, type_of
 from languages.kit import fresh, here
+from languages.machine.effects import map_operands
 from languages.machine.forms import (
     BasicBlock,
     Imm,
@@ -108,6 +109,10 @@ class Selector(ABC):
     def move(self, dest: Operand, source: Operand, kind: b.Kind) -> None:
         self.code.append(self.target.move(dest, source, kind))
 
+    def is_near(self, symbol: b.Symbol) -> bool:
+        """Is it surely in the executable itself, and not in a shared library?"""
+        return symbol.name in self.own_symbols or self.unit.runtime == "egg"
+
     def copy(self, dest: b.Var | Reg, source: b.Atom) -> None:
         if type(source) is b.Var:
             if source != dest:
@@ -182,9 +187,7 @@ class Selector(ABC):
             moved = b.Binary("add", self.whole(base), b.Int(wrap(offset, self.word), self.word))
             base, offset = self.variable(moved), 0
         if type(base) is b.Symbol:
-            direct = (
-                self.target.addresses_symbol(index is not None) and base.name in self.own_symbols
-            )
+            direct = self.target.addresses_symbol(index is not None) and self.is_near(base)
             # A linker refuses an offset that takes a symbol out of its reach.
             direct = direct and abs(base.offset + offset) < 1 << 29
         else:
@@ -239,6 +242,30 @@ class Selector(ABC):
         self.code += [self.target.jump_to(done), done]
         self.copy(dest, chosen)
 
+    def read_heap_pointer_directly(self, atom: b.Atom) -> None:
+        """A heap check need not copy the heap pointer, which no variable can be merged with."""
+        if self.unit.runtime != "egg" or type(atom) is not b.Var or self.uses[atom.name] != 1:
+            return
+        for index in reversed(range(max(0, self.position - ABSORBING_REACH), self.position)):
+            stmt = self.body[index]
+            if stmt == b.Assign(atom, b.HeapPointer()):
+                self.absorbed.add(index)
+                self.code = [
+                    map_operands(each, lambda x: self.heap_pointer if x == atom else x)
+                    if isinstance(each, Instr)
+                    else each
+                    for each in self.code
+                ]
+            if type(stmt) is not b.Assign or type(stmt.value) is not b.Load:
+                return
+
+    def age(self, atom: b.Atom) -> int:
+        """How many statements ago a variable was set, as far back as rules may look."""
+        for age in range(1, min(self.position, ABSORBING_REACH) + 1):
+            if written(self.body[self.position - age]) == atom:
+                return age
+        return ABSORBING_REACH + 1
+
     def site(self, site: Site) -> Site:
         """The site, naming whole registers."""
         views = self.target.views
@@ -266,6 +293,7 @@ class Selector(ABC):
                 self.code.append(self.target.jump_to(label))
             case b.Branch(test, left, right, then, otherwise):
                 self.branch(test, left, right, Label(then.label))
+                self.read_heap_pointer_directly(left)
                 self.code.append(self.target.jump_to(otherwise.label))
             case b.Store():
                 self.store(stmt)

@@ -12,7 +12,7 @@ from __future__ import annotations
 
 from languages.kit import fresh, rewrite
 from languages.machine import Reached
-from languages.machine.effects import graph, needs_frame, redirect
+from languages.machine.effects import exits, graph, needs_frame, redirect
 from languages.machine.forms import BasicBlock, Procedure
 from languages.targets import target_record
 
@@ -25,20 +25,30 @@ def shrink_wrap(procedure: Procedure) -> Procedure:
     assert frame is not None
     if needs_frame(procedure.blocks[0], frame):
         return procedure
-    framed = flow.reachable([b.label for b in procedure.blocks if needs_frame(b, frame)])
+    needy = [block for block in procedure.blocks if needs_frame(block, frame)]
+    framed = flow.reachable([block.label for block in needy if not only_collects(block)])
+    rejoining = [block.label for block in needy if block.label not in framed]
+    framed.update([label for label in rejoining if flow.successors[label][0] in framed])
     bare = [label for label in flow.order if label not in framed]
-    entrances = {s: fresh("prelude") for b in bare for s in flow.successors[b] if s in framed}
-    if not 0 < len(entrances) <= MOST_PRELUDES:
+    entrances = {s: s for label in bare for s in flow.successors[label] if s in framed}
+    lent = [label for label in rejoining if label not in framed]
+    if len(entrances) > MOST_PRELUDES or not needy:
         return procedure
-    cold = {block.label for block in procedure.blocks if block.cold}
-    blocks = [
-        block
-        if block.label in framed
-        else block.set(body=[redirect(i, entrances) for i in block.body])
-        for block in procedure.blocks
+    blocks, cold = [], {block.label for block in procedure.blocks if block.cold}
+    for label in entrances:
+        if not framed.isdisjoint(flow.predecessors[label]):
+            entrances[label] = fresh("prelude")
+            blocks.append(
+                BasicBlock(entrances[label], [target_record().jump_to(label)], label in cold)
+            )
+    blocks[:0] = [
+        b if b.label in framed else b.set(body=[redirect(instr, entrances) for instr in b.body])
+        for b in procedure.blocks
     ]
-    blocks += [
-        BasicBlock(new, [target_record().jump_to(old)], old in cold)
-        for old, new in entrances.items()
-    ]
-    return procedure.set(blocks=blocks, frame=frame.set(opened_in=list(entrances.values())))
+    return procedure.set(blocks=blocks, frame=frame.set(opened_in=entrances.values(), lent_to=lent))
+
+
+def only_collects(block: BasicBlock) -> bool:
+    """The slow path of a heap check, which leaves nothing in the frame for later blocks."""
+    collects = any(instr.site and instr.site.collects for instr in block.body)
+    return block.cold and collects and len(exits(block)) == 1

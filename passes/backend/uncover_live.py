@@ -14,7 +14,7 @@ from __future__ import annotations
 from languages.kit import rewrite
 from languages.machine import Live, Selected
 from languages.machine.allocation import code_unchanged
-from languages.machine.effects import liveness, variables
+from languages.machine.effects import annotated, liveness, variables
 from languages.machine.forms import BasicBlock, Procedure
 
 
@@ -26,4 +26,4 @@ def uncover_live(procedure: Procedure) -> Procedure:
         places = solution.members(solution.after.get(block.label, 0))
         return sorted(known.keys() & places)
 
-    return procedure.set(blocks=[block.set(live=live_after(block)) for block in procedure.blocks])
+    return annotated(procedure, blocks=[b.set(live=live_after(b)) for b in procedure.blocks])

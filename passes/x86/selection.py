@@ -74,7 +74,9 @@ class Selection(Selector):
                 return 1
             return 4 if atom.name == dest.name else 3 if self.uses[atom.name] == 1 else 2
 
-        return (right, left) if fitness(right) > fitness(left) else (left, right)
+        # Of two equals, the older may have had to wait in memory, where it can stay.
+        lead = fitness(right) - fitness(left) or self.age(left) - self.age(right)
+        return (right, left) if lead > 0 else (left, right)
 
     # Copies.
 
@@ -86,7 +88,7 @@ class Selection(Selector):
 
     def load_address(self, dest: b.Var | Reg, of: b.Symbol | b.Slot) -> None:
         lea, start = f"lea{SUFFIX[self.word]}", of.set(offset=0)
-        if type(of) is b.Symbol and self.word == "i64" and of.name not in self.own_symbols:
+        if type(of) is b.Symbol and self.word == "i64" and not self.is_near(of):
             self.emit("movq.got", dest, b.Symbol(of.name))  # It may be in a shared library.
         elif abs(of.offset) < 1 << 29:
             return self.emit(lea, dest, Mem(start, of.offset))
