@@ -1,0 +1,56 @@
+"""AArch64 (ARMv8-A), by the AAPCS64."""
+
+from __future__ import annotations
+
+from languages.blocks.forms import Kind
+from languages.blocks.types import SIZE
+from languages.machine.conventions import Convention
+from languages.machine.opcodes import table
+from languages.machine.target import Target
+from languages.targets import data_model
+from languages.targets.aarch64.instructions import FAR, FLOAT_REGISTERS, REGISTERS, Table
+from languages.targets.arm import ArmSyntax, moves
+from languages.targets.risc import numbered
+
+
+class Aarch64Syntax(ArmSyntax):
+    comment = "//"
+
+    def register(self, name: str, kind: Kind | None) -> str:
+        if kind is None or name == "sp":
+            return name
+        letters = {4: "s", 8: "d", 16: "q"} if name[0] == "v" else {4: "w", 8: "x"}
+        return letters[SIZE[kind]] + name[1:]
+
+
+AAPCS64 = Convention(
+    "i64",
+    integers=numbered("x", range(8)),
+    floats=numbered("v", range(8)),
+    integer_results=["x0"],
+    float_result="v0",
+    saved=numbered("x", range(19, 30)) + numbered("v", range(8, 16)),
+)
+INTERNAL = AAPCS64._replace(integers=numbered("x", range(16)))
+TABLE = Table()
+
+AARCH64 = Target(
+    "aarch64",
+    family="aarch64",
+    model=data_model("aarch64"),
+    opcodes=table(TABLE.instructions()),
+    syntax=Aarch64Syntax(),
+    allocatable={"general": REGISTERS, "float": FLOAT_REGISTERS},
+    stack_pointer="sp",
+    heap_pointer="x28",
+    conventions={"c": AAPCS64, "internal": INTERNAL, "tail": INTERNAL._replace(saved=[])},
+    moves=moves(TABLE.kinds),
+    jump="b",
+    call="bl",
+    call_indirect="blr",
+    tail_call="b.tail",
+    ret="ret",
+    addresses=TABLE.addresses,
+    link_register="x30",
+    far_scratch=FAR,
+)

@@ -1,0 +1,267 @@
+"""The instructions that ARMv7 and AArch64 both have. Each machine spells and extends them.
+
+An opcode is named by its AArch64 mnemonic, its type, and any shift of its last operand:
+`add.i32.lsl`. The flags are a tuple (negative, zero, carry, overflow).
+"""
+
+from __future__ import annotations
+
+import operator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from languages.blocks.arithmetic import conversion, operation, unsigned, wrap
+from languages.blocks.forms import Kind, Symbol, Type
+from languages.blocks.types import SIZE, loaded
+from languages.execution.faults import UNSET
+from languages.machine.forms import Mem, Reg
+from languages.machine.opcodes import DESTINATION, Opcode, Rule, bank_of, same
+from languages.machine.syntax import Syntax
+from languages.machine.target import Moves
+from languages.targets.risc import simple, store, within
+
+Meaning = Callable[..., Any]
+Flags = tuple[bool, bool, bool, bool]
+
+READS_FLAGS, SETS_FLAGS = [(Reg("flags"), Rule(None))], [(Reg("flags"), Rule(None).written)]
+SHIFTS = {"shl": "lsl", "shr": "lsr", "sar": "asr"}
+ACCESSES = {"i8": ("sb", "b"), "u8": ("b", "b"), "i16": ("sh", "h"), "u16": ("h", "h")}
+
+# Each condition, its opposite, and when it holds.
+PAIRS: list[tuple[str, str, Callable[[Flags], bool]]] = [
+    ("eq", "ne", lambda flags: flags[1]),
+    ("hs", "lo", lambda flags: flags[2]),
+    ("mi", "pl", lambda flags: flags[0]),
+    ("vs", "vc", lambda flags: flags[3]),
+    ("hi", "ls", lambda flags: flags[2] and not flags[1]),
+    ("ge", "lt", lambda flags: flags[0] == flags[3]),
+    ("gt", "le", lambda flags: flags[0] == flags[3] and not flags[1]),
+]
+
+
+def negation(holds: Meaning) -> Meaning:
+    return lambda *operands: not holds(*operands)
+
+
+CONDITIONS = {name: holds for name, _, holds in PAIRS}
+CONDITIONS |= {opposite: negation(holds) for _, opposite, holds in PAIRS}
+OPPOSITE = {one: other for a, b, _ in PAIRS for one, other in ((a, b), (b, a))}
+
+
+def moves(kinds: Sequence[Kind]) -> dict[str, Moves]:
+    table: dict[str, Moves] = {
+        kind: Moves(f"mov.{loaded(kind)}", f"ldr.{kind}", f"str.{kind}", f"const.{loaded(kind)}")
+        for kind in kinds
+    }
+    return table | {"value": table["i32"]}
+
+
+def with_flags(op: str, type: Type) -> Callable[[int, int], tuple[int, Flags]]:
+    bits, exact = 8 * SIZE[type], getattr(operator, op)
+
+    def meaning(a: int, b: int) -> tuple[int, Flags]:
+        result, as_unsigned = wrap(exact(a, b), type), exact(unsigned(a, bits), unsigned(b, bits))
+        carry = as_unsigned >= (1 << bits if op == "add" else 0)
+        return result, (result < 0, result == 0, carry, result != exact(a, b))
+
+    return meaning
+
+
+def compare_floats(a: float, b: float) -> Flags:
+    return a < b, a == b, not a < b, a != a or b != b
+
+
+def shifting(meaning: Meaning, shift: Meaning) -> Meaning:
+    """The meaning of an instruction whose last register is first shifted by a constant."""
+    return lambda left, right, count: meaning(left, shift(right, count))
+
+
+def is_short_float(bits: int, type: Type) -> bool:
+    """Is it n/16 * 2**e, with n from 16 to 31 and e from -3 to 4, as a move can hold?"""
+    size = abs(float_of(bits, type))
+    return any(size * 2.0 ** (4 - e) in range(16, 32) for e in range(-3, 5))
+
+
+def float_of(bits: int, type: Type) -> float:
+    return float(conversion("bits", "i32" if type == "f32" else "i64", type)(bits))
+
+
+class ArmSyntax(Syntax):
+    loop_alignment = ".p2align 3"
+
+    def immediate(self, value: int) -> str:
+        return f"#{value}"
+
+    def memory(self, operand: Mem, show: Callable[[Any], str]) -> str:
+        parts = [show(operand.base)]
+        if operand.index is not None:
+            parts.append(show(operand.index))
+        if operand.scale > 1:
+            parts.append(f"lsl #{operand.scale.bit_length() - 1}")
+        if operand.offset:
+            parts.append(f"#{operand.offset}")
+        return f"[{', '.join(parts)}]"
+
+
+class ArmTable(ABC):
+    word: Type
+    general: list[str]
+    floats: list[str]
+    kinds: list[Kind]  # Of memory.
+
+    @abstractmethod
+    def mnemonic(self, name: str, type: Kind) -> str: ...
+
+    @abstractmethod
+    def fits(self, name: str, type: Type) -> Callable[[int], bool]:
+        """Which constants an arithmetic or logical instruction can hold."""
+
+    @abstractmethod
+    def addresses(self, kind: Kind, has_index: bool, scale: int, offset: int) -> bool: ...
+
+    @abstractmethod
+    def shift(self, op: str, type: Type) -> Meaning:
+        """What a shift by a register does, even if the count is large."""
+
+    def register(self, kind: Kind) -> Rule:
+        return Rule(kind, self.floats if bank_of(kind) == "float" else self.general)
+
+    def stored(self, kind: Kind) -> Rule:
+        """What a store can take its value from."""
+        return self.register(kind).copied
+
+    def stack_or_register(self, type: Type) -> Rule:
+        return Rule(type, [*self.general, "sp"]) if type == self.word else self.register(type)
+
+    def memory(self, kind: Kind) -> Rule:
+        def reaches(at: Mem) -> bool:
+            has_index = at.index is not None
+            return type(at.base) is not Symbol and self.addresses(
+                kind, has_index, at.scale, at.offset
+            )
+
+        return Rule(kind, memory=reaches)
+
+    def typed(
+        self, name: str, type: Kind, operands: Sequence[Rule], meaning: Meaning, **more: Any
+    ) -> Opcode:
+        return simple(self.mnemonic(name, type), operands, meaning, f"{name}.{type}", **more)
+
+    def common(self) -> list[Opcode]:
+        opcodes = [*self.control(), *(each for kind in self.kinds for each in self.access(kind))]
+        for type in dict.fromkeys(("i32", self.word)):
+            opcodes += [*self.arithmetic(type), *self.comparisons(type)]
+        opcodes.append(self.slot_address())
+        word = self.register("i32")
+        for name, op in (("sxtb", "sext8"), ("sxth", "sext16")):
+            opcodes.append(self.typed(name, "i32", [word.written, word], operation(op, "i32")))
+        return [*opcodes, *self.floating_point("f32"), *self.floating_point("f64")]
+
+    def access(self, kind: Kind) -> list[Opcode]:
+        memory, (load, keep) = self.memory(kind).copied, ACCESSES.get(kind, ("", ""))
+        result = self.register(loaded(kind)).written.copied
+        return [
+            simple(self.mnemonic("ldr", kind) + load, [result, memory], same, f"ldr.{kind}"),
+            store(
+                self.mnemonic("str", kind) + keep, memory, self.stored(loaded(kind)), f"str.{kind}"
+            ),
+        ]
+
+    def slot_address(self) -> Opcode:
+        fits = self.fits("add", self.word)
+        address = Rule(
+            self.word,
+            memory=lambda at: type(at.base) is not Symbol and not at.index and fits(at.offset),
+            address=True,
+            show=lambda at, show: f"{show(at.base)}, #{at.offset}",
+        )
+        return simple("add", [self.register(self.word).written, address], same, "add.address")
+
+    def flexible(
+        self, name: str, type: Type, operands: Sequence[Rule], meaning: Meaning, **more: Any
+    ) -> list[Opcode]:
+        """After `operands` comes a register, a constant, or a register shifted by a constant."""
+        last, count = self.register(type), within(range(1, 8 * SIZE[type]))
+        plain = self.typed(
+            name, type, [*operands, last.or_immediate(self.fits(name, type))], meaning, **more
+        )
+        unstacked = [rule._replace(registers=self.general) for rule in operands]
+        return [plain] + [
+            plain._replace(
+                name=f"{plain.name}.{shift}",
+                text=f"{plain.text}, {shift} {{{len(operands) + 1}}}",
+                operands=[*unstacked, last, count],
+                meaning=shifting(meaning, operation(op, type)),
+            )
+            for op, shift in SHIFTS.items()
+        ]
+
+    def arithmetic(self, type: Type) -> list[Opcode]:
+        x, stack = self.register(type), self.stack_or_register(type)
+        result, count = x.written, x.or_immediate(range(1, 8 * SIZE[type]).__contains__)
+        add, subtract = operation("add", type), operation("sub", type)
+        return [
+            self.typed("mov", type, [result, stack.copied], same, move=True),
+            *self.flexible("add", type, [stack.written, stack], add),
+            *self.flexible("sub", type, [stack.written, stack], subtract),
+            *self.flexible("and", type, [result, x], operator.and_),
+            *self.flexible("orr", type, [result, x], operator.or_),
+            *self.flexible("eor", type, [result, x], operator.xor),
+            *self.flexible("bic", type, [result, x], lambda a, b: a & ~b),
+            *(
+                self.typed(name, type, [result, x, count], self.shift(op, type))
+                for op, name in SHIFTS.items()
+            ),
+            self.typed("neg", type, [result, x], operator.neg),
+            self.typed("mvn", type, [result, x], operator.invert),
+            self.typed("mul", type, [result, x, x], operator.mul),
+            self.typed("madd", type, [result, x, x, x], lambda a, b, c: c + a * b),
+            self.typed("msub", type, [result, x, x, x], lambda a, b, c: c - a * b),
+            self.typed("sdiv", type, [result, x, x._replace(strict=True)], operation("div", type)),
+            self.typed("udiv", type, [result, x, x._replace(strict=True)], operation("udiv", type)),
+        ]
+
+    def comparisons(self, type: Type) -> list[Opcode]:
+        x, add, subtract = self.register(type), with_flags("add", type), with_flags("sub", type)
+
+        def test(a: int, b: int) -> Flags:
+            return a & b < 0, a & b == 0, UNSET, UNSET  # The two machines differ in the others.
+
+        return [
+            *self.flexible("adds", type, [x.written, x], add, implicit=SETS_FLAGS),
+            *self.flexible("subs", type, [x.written, x], subtract, implicit=SETS_FLAGS),
+            *self.flexible("cmn", type, [x], lambda a, b: add(a, b)[1], implicit=SETS_FLAGS),
+            *self.flexible("cmp", type, [x], lambda a, b: subtract(a, b)[1], implicit=SETS_FLAGS),
+            *self.flexible("tst", type, [x], test, implicit=SETS_FLAGS),
+        ]
+
+    def floating_point(self, type: Type) -> list[Opcode]:
+        x = self.register(type)
+        return [
+            self.typed("mov", type, [x.written.copied, x.copied], same, move=True),
+            self.typed("neg", type, [x.written, x], operator.neg),
+            *(
+                self.typed(op, type, [x.written, x, x], operation(op, type))
+                for op in ("add", "sub", "mul", "div")
+            ),
+        ]
+
+    def control(self) -> list[Opcode]:
+        return [
+            Opcode("b", "b {0}", [DESTINATION], flow="jump"),
+            Opcode("bl", "bl {0}", [DESTINATION], flow="call"),
+            Opcode("b.tail", "b {0}", [DESTINATION], flow="tail call"),
+            *(
+                Opcode(
+                    f"b.{name}",
+                    f"{self.mnemonic('b.', 'i32')}{name} {{0}}",
+                    [DESTINATION],
+                    holds,
+                    READS_FLAGS,
+                    flow="branch",
+                    opposite=f"b.{OPPOSITE[name]}",
+                )
+                for name, holds in CONDITIONS.items()
+            ),
+        ]

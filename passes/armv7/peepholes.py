@@ -1,0 +1,21 @@
+"""Peepholes for ARMv7."""
+
+from __future__ import annotations
+
+from languages.machine.forms import Imm, Instr
+from languages.machine.legality import is_legal
+from languages.targets.armv7 import ARMV7
+from passes.backend.peephole_rules import Ahead
+from passes.risc.peepholes import common_rules
+
+rules = common_rules(ARMV7)
+
+
+@rules.rule("add.i32 sub.i32", "cmp.i32")
+def flags_from_arithmetic(step: Instr, compare: Instr, ahead: Ahead) -> list[Instr] | None:
+    """A counter that is tested for zero as its block ends sets the flags itself."""
+    only_branches = ahead and ahead[-1].op in ("b.eq", "b.ne") and len(ahead) <= 2
+    if only_branches and list(compare.args) == [step.args[0], Imm(0)]:
+        flagged = step.set(op=step.op.replace(".", "s."))
+        return [flagged] if is_legal(flagged, ARMV7.opcodes[flagged.op]) else None
+    return None

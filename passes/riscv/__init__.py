@@ -1,0 +1,1 @@
+"""The rules that are particular to RISC-V."""

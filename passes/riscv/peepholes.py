@@ -1,0 +1,16 @@
+"""Peepholes for RISC-V."""
+
+from __future__ import annotations
+
+from languages.machine.forms import Imm, Instr
+from languages.targets.riscv import RISCV64
+from passes.backend.peephole_rules import Ahead
+from passes.risc.peepholes import common_rules
+
+rules = common_rules(RISCV64)  # RV32's instructions are among RV64's.
+
+
+@rules.rule("lw addw addiw subw mulw", "addiw")
+def already_extended(first: Instr, extend: Instr, ahead: Ahead) -> list[Instr] | None:
+    result = first.args[0]
+    return [first] if list(extend.args) == [result, result, Imm(0)] else None
