@@ -18,7 +18,8 @@ from driver.processes import Ran, started
 
 ROOT = Path(__file__).parents[1]
 DRIVER = [sys.executable, "-m", "driver"]
-ENVIRONMENT = {**os.environ, "PYTHONPATH": str(ROOT)}
+# Our modules are cached as bytecode, as those of an installed peer are.
+ENVIRONMENT = {**os.environ, "PYTHONPATH": str(ROOT), "PYTHONDONTWRITEBYTECODE": ""}
 
 
 class Measurement(NamedTuple):
