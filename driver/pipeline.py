@@ -22,12 +22,7 @@ FRONT_ENDS = {"egg": "egg", "sysy": "c", "c": "c", "lab": "lab", "lab-ir": "lab"
 
 def listed(folder: str, table: str, lang: str = "") -> list[str]:
     """The passes that a folder lists, each as "folder/module"."""
-    try:
-        order = getattr(import_module(f"passes.{folder}"), table)
-    except (ModuleNotFoundError, AttributeError):
-        if folder in FRONT_ENDS.values():
-            raise
-        return []
+    order = getattr(import_module(f"passes.{folder}"), table)
     return [
         name if "/" in name else f"{folder}/{name}" for name in (order[lang] if lang else order)
     ]
@@ -41,7 +36,10 @@ def front_end(lang: str) -> list[str]:
 def modules(lang: str, level: int) -> list[str]:
     if level == 0:
         return front_end(lang) + listed("backend", "ORDER")
-    return front_end(lang) + listed("optimize", "ORDER") + listed("backend", "OPTIMIZED_ORDER")
+    optimizer = [
+        name for name in listed("optimize", "ORDER") if lang == "egg" or not name.startswith("egg/")
+    ]
+    return front_end(lang) + optimizer + listed("backend", "OPTIMIZED_ORDER")
 
 
 class Stage(NamedTuple):

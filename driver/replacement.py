@@ -87,8 +87,13 @@ def call_filter(path: str, stage: Stage, job: Job, after: str, program: Program)
     if ran.status != 0:
         raise PassError(f"{describe_status(ran.status)}\n{complaints[-2000:]}".rstrip())
     sys.stderr.write(complaints)
+    return read_reply(ran.stdout, stage, program)
+
+
+def read_reply(printed: bytes, stage: Stage, program: Program) -> Any:
+    """The program in what a filter printed for `program`. A rejection raises `CompileError`."""
     try:
-        data = parse_dump(ran.stdout.decode("utf-8-sig", "surrogateescape"))
+        data = parse_dump(printed.decode("utf-8-sig", "surrogateescape"))
     except Violation as violation:
         raise PassError(f"printed no dump: {violation}") from None
     if errors := data.get("errors"):
@@ -98,7 +103,7 @@ def call_filter(path: str, stage: Stage, job: Job, after: str, program: Program)
             raise PassError('printed "errors" that lack a "message" or an "at"') from None
         raise CompileError(*first, *more)
     result = program_in(data, stage.output)
-    counter = max(program.counter, result.counter, highest_number(ran.stdout))
+    counter = max(program.counter, result.counter, highest_number(printed))
     return result.set(target=program.target, cpu=program.cpu, counter=counter)
 
 
