@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-PROGRAM = "def twice(x): x + x\n(twice(21), 5)"
+PROGRAM = "def twice(x): x * 2\n(twice(21), 5)"
 FILTER = f"#!{sys.executable}\nimport json, sys\ndump = json.load(sys.stdin)\n"
 
 
@@ -20,6 +20,7 @@ def dump_after(run, name, *flags):
 def test_going_on_from_any_pass_gives_the_same_assembly(run, write, level):
     flags = [level, "--target", "x86-32"]
     direct = run("compile", "a.egg", "-S", "-o", "-", *flags).out
+    assert "egg_main:" in direct
     rows = json.loads(run("passes", "a.egg", "--json", *flags).out)
     for name in {row["output"]: row["name"] for row in rows}.values():
         write("dump.json", dump_after(run, name, *flags))
