@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from languages.blocks import forms as b
 from languages.blocks.arithmetic import wrap
+from languages.blocks.types import SIZE
 from languages.targets import data_model
 
 # `sext(i + c)` is `sext(i) + c` unless the sum wraps. For a small c, an index that wrapped would
@@ -20,11 +22,6 @@ class Sum(NamedTuple):
 
     terms: dict[b.Atom, int]
     constant: int
-
-    @property
-    def shape(self) -> frozenset[tuple[b.Atom, int]]:
-        """Equal for two addresses that differ by their constants alone."""
-        return frozenset(self.terms.items())
 
 
 def as_sum(address: b.Address, definitions: Mapping[str, b.Expr]) -> Sum:
@@ -57,3 +54,27 @@ def as_sum(address: b.Address, definitions: Mapping[str, b.Expr]) -> Sum:
     if address.index is not None:
         constant += add(address.index, address.scale, DEEPEST)
     return Sum({atom: factor for atom, factor in terms.items() if factor}, wrap(constant, word))
+
+
+class Place(NamedTuple):
+    """The bytes that an access touches: from `start` to `stop`, past the sum of `terms`."""
+
+    terms: frozenset[tuple[b.Atom, int]]
+    start: int
+    stop: int
+
+
+def place_of(reached: b.Load | b.Store, definitions: Mapping[str, b.Expr]) -> Place:
+    terms, constant = as_sum(reached.address, definitions)
+    return Place(frozenset(terms.items()), constant, constant + SIZE[reached.kind])
+
+
+def may_overlap(one: Place, other: Place) -> bool:
+    """For two places in the same object, whose variables have the same values."""
+    if one.terms == other.terms:
+        return one.start < other.stop and other.start < one.stop
+    # Different fields of an array's elements never meet, whatever the indices.
+    stride = math.gcd(*[factor for _, factor in one.terms ^ other.terms])
+    stride &= -stride  # Only its power of two survives wrapping.
+    gap = (other.start - one.start) % stride
+    return gap < one.stop - one.start or stride - gap < other.stop - other.start

@@ -14,12 +14,22 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
+from languages.analysis.graph import Loop
 from languages.blocks import forms as b
-from languages.blocks.flow import graph
+from languages.blocks.flow import blocks_by_label, graph
 from languages.kit import remembered
-from passes.analysis.calls import Site, call_graph, call_sites, callee_name, fits, mentions
+from passes.analysis.calls import (
+    RETURN_TWICE,
+    Site,
+    call_graph,
+    call_sites,
+    callee_name,
+    fits,
+    mentions,
+)
 from passes.analysis.origins import UNKNOWN, Origins, provenance
 
 HEAP = 1
@@ -71,6 +81,20 @@ class Aliasing:
                 objects |= HEAP
         return objects
 
+    @cached_property
+    def used(self) -> tuple[int, int]:
+        """The objects that anything at all may read, and those that anything may write."""
+        read = written = self.escaped
+        for name, function in self.calls.functions.items():
+            read |= self.resolve(provenance(function).read, name)
+            written |= self.resolve(provenance(function).written, name)
+            for call in call_sites(function):
+                if self.is_tame(call):
+                    effects = self.effects(call, function)
+                    read |= self.resolve(effects.reads, name)
+                    written |= self.resolve(effects.writes, name)
+        return read, written
+
     def follow_addresses(self) -> None:
         """Pass the arguments' objects on to parameters, callers first; and find what escapes."""
         functions = [self.calls.functions[n] for group in self.calls.groups[::-1] for n in group]
@@ -88,7 +112,9 @@ class Aliasing:
             origins = provenance(function)
             self.escaped |= self.resolve(sorted(origins.leaked), function.name)
             for call in call_sites(function):
-                if callee_name(call) not in self.calls.private and not self.is_tame(call):
+                if callee_name(call) in RETURN_TWICE:  # Any call may now go on from this one.
+                    self.escaped = -1
+                elif callee_name(call) not in self.calls.private and not self.is_tame(call):
                     for arg in call.args:
                         self.escaped |= self.resolve(sorted(origins.of(arg)), function.name)
 
@@ -173,6 +199,7 @@ class Memory:
     def __init__(self, function: b.Function, whole: Aliasing) -> None:
         self.function, self.whole, self.origins = function, whole, provenance(function)
         self.resolved: dict[Origins, int] = {}
+        self.loops: dict[Loop, int] = {}
         self.calls: dict[int, tuple[Site, Effects]] = {}
 
     def objects_of(self, origins: Origins) -> int:
@@ -202,6 +229,18 @@ class Memory:
         if type(stmt) is b.Call or type(stmt) is b.TailCall:
             return self.objects_of(self.effects(stmt).writes)
         return 0
+
+    def written_in(self, loop: Loop) -> int:
+        if loop not in self.loops:
+            blocks, objects = blocks_by_label(self.function), 0
+            for inner in loop.children:
+                objects |= self.written_in(inner)
+            for label in loop.own:
+                for stmt in blocks[label].body:
+                    if type(stmt) is not b.Assign:
+                        objects |= self.writes(stmt)
+            self.loops[loop] = objects
+        return self.loops[loop]
 
 
 def memory_of(function: b.Function, unit: b.Unit) -> Memory:

@@ -12,6 +12,7 @@ from languages.kit import remembered
 from passes.analysis.effects import calls_in
 
 Site = b.Call | b.TailCall
+RETURN_TWICE = {"setjmp", "_setjmp", "sigsetjmp", "vfork"}
 
 
 def callee_name(call: Site) -> str | None:

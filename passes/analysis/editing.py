@@ -117,3 +117,9 @@ def without_parameters(function: Function, dropped: Container[str]) -> Function:
         end = map_jumps(block.end, shorten)
         blocks.append(block if end is block.end else block.set(end=end))
     return with_blocks(function, blocks)
+
+
+def passing(block: Block, label: str, args: Sequence[Atom]) -> Block:
+    """The block with more arguments on its jumps to `label`."""
+    end = map_jumps(block.end, lambda j: j.set(args=[*j.args, *args]) if j.label == label else j)
+    return block.set(end=end)

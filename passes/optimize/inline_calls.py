@@ -15,7 +15,16 @@ from languages.blocks.flow import graph
 from languages.blocks.forms import Block, Function, Unit, Var
 from languages.kit import transform
 from languages.ssa import SSA
-from passes.analysis.calls import CallGraph, Site, call_graph, call_sites, callee_name, fits, size
+from passes.analysis.calls import (
+    RETURN_TWICE,
+    CallGraph,
+    Site,
+    call_graph,
+    call_sites,
+    callee_name,
+    fits,
+    size,
+)
 from passes.analysis.inlining import inline_where
 from passes.analysis.optimization import with_functions
 
@@ -23,7 +32,6 @@ from passes.analysis.optimization import with_functions
 TINY, IN_LOOP, FOR_EACH_CONSTANT, ONLY_CALL = 12, 70, 15, 250
 LARGEST_CALLER = 1_500
 LARGEST_STORAGE = 4096  # In bytes: frames that would have been used in turn are now added up.
-RETURN_TWICE = {"setjmp", "_setjmp", "sigsetjmp", "vfork"}
 
 
 @transform(SSA, SSA)

@@ -1,0 +1,20 @@
+"""Free the functions that only we call from the C calling convention.
+
+function helper(x)  # convention "c"     =>     function helper(x)  # convention "internal"
+"""
+
+from __future__ import annotations
+
+from languages.blocks.forms import Call, Function, Unit
+from passes.analysis.calls import call_graph
+from passes.analysis.optimization import informed_optimization
+
+
+@informed_optimization
+def choose_conventions(function: Function, unit: Unit) -> Function:
+    calls = call_graph(unit)
+    if function.convention != "c" or function.name not in calls.private:
+        return function
+    if any(type(call) is Call and call.fixed is not None for _, call in calls.sites[function.name]):
+        return function
+    return function.set(convention="internal")

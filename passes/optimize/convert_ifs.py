@@ -1,0 +1,116 @@
+"""Run both arms of a short `if` and select the result, so that there is no branch to mispredict.
+
+    start:    if x < 0 goto flip else join(x)         start:    y = neg x
+    flip:     y = neg x; goto join(y)           =>              z = y if x < 0 else x
+    join(r):  ...                                               goto join(z)
+
+A test that stays the same throughout its loop is predicted well, and is left alone.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from languages.blocks import forms as b
+from languages.blocks.builder import temporary
+from languages.blocks.flow import blocks_by_label, graph
+from languages.blocks.operands import atoms, reads, substitute
+from languages.blocks.types import FLOATS, INTEGERS, type_of
+from languages.kit import here
+from passes.analysis.cloning import rename_statements
+from passes.analysis.definitions import defined_in, homes, in_order
+from passes.analysis.editing import with_blocks
+from passes.analysis.effects import is_speculable, pinned
+from passes.analysis.emitting import Code
+from passes.analysis.optimization import optimization
+from passes.analysis.ranges import is_reentered
+
+BUDGET = 10  # For both arms and the selections, in additions.
+COSTS = {"mul": 2, "div": 5, "rem": 6, "udiv": 4, "urem": 5}
+
+
+class Arm(NamedTuple):
+    block: b.Block | None  # None if the branch goes straight to where the arms meet.
+    jump: b.Jump
+
+    @property
+    def end(self) -> b.End:
+        return self.block.end if self.block else self.jump
+
+    @property
+    def destination(self) -> str | None:
+        if type(self.end) is b.Return:
+            return "return" if self.end.value else None
+        return self.end.label if type(self.end) is b.Jump else None
+
+
+@optimization
+def convert_ifs(function: b.Function) -> b.Function:
+    blocks = dict(blocks_by_label(function))
+    for block in reversed(in_order(function)):  # Inner ones first.
+        if type(block.end) is b.Branch and not is_predictable(function, block):
+            here.at = block.end.at
+            then, otherwise = (
+                arms(j, blocks, function) for j in (block.end.then, block.end.otherwise)
+            )
+            for yes, no in [(x, y) for x in then for y in otherwise]:
+                if yes.destination and yes.destination == no.destination:
+                    blocks[block.label] = converted(block, block.end, yes, no) or block
+                    break
+    return with_blocks(function, blocks.values())
+
+
+def is_predictable(function: b.Function, block: b.Block) -> bool:
+    assert type(block.end) is b.Branch
+    loop = graph(function).loop_of.get(block.label)
+    tested = reads(block.end.left) + reads(block.end.right)
+    return loop is not None and all(homes(function)[name] not in loop.blocks for name in tested)
+
+
+def arms(jump: b.Jump, blocks: dict[str, b.Block], function: b.Function) -> list[Arm]:
+    block = blocks[jump.label]
+    is_short = len(block.body) <= BUDGET and all(map(is_speculable, block.body))
+    if not is_short or block.cold or is_reentered(function, block.label):
+        return [Arm(None, jump)]
+    if any(var.name in pinned(function) for var in defined_in(block)):
+        return [Arm(None, jump)]
+    return [Arm(None, jump), Arm(block, jump)]
+
+
+def converted(block: b.Block, branch: b.Branch, yes: Arm, no: Arm) -> b.Block | None:
+    code = Code()
+    results = []
+    for then, otherwise in zip(run(yes, code), run(no, code), strict=True):
+        if then == otherwise:
+            results.append(then)
+        elif type_of(then) in INTEGERS or type_of(branch.left) == type_of(then) in FLOATS:
+            is_tagged = "value" in (type_of(then), type_of(otherwise))
+            results.append(temporary("value" if is_tagged else type_of(then), "choice"))
+            code.append(
+                b.Assign(
+                    results[-1], b.Select(branch.test, branch.left, branch.right, then, otherwise)
+                )
+            )
+        else:
+            return None
+    if sum(map(cost, code)) > BUDGET:
+        return None
+    end = b.Jump(yes.end.label, results) if type(yes.end) is b.Jump else b.Return(results[0])
+    return block.set(body=[*block.body, *code], end=end)
+
+
+def run(arm: Arm, code: Code) -> Sequence[b.Atom]:
+    """Append a copy of an arm's statements, and return what it passes on."""
+    if arm.block is None:
+        return arm.jump.args
+    values = {param.name: arg for param, arg in zip(arm.block.params, arm.jump.args, strict=True)}
+    code += rename_statements(arm.block.body, values)
+    return atoms(substitute(arm.block.end, values))
+
+
+def cost(stmt: b.Stmt) -> int:
+    assert type(stmt) is b.Assign
+    if type(stmt.value) is not b.Binary:
+        return 1
+    return COSTS.get(stmt.value.op, 1) * (3 if stmt.dest.type in FLOATS else 1)

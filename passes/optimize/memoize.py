@@ -1,0 +1,215 @@
+"""Let a pure function that calls itself more than once remember its results in a table.
+
+    function fib(n):                       function fib(n):
+        ... call @fib(n - 1) ...     =>        entry = the table's entry for n
+        ... call @fib(n - 2) ...               if entry holds n: return its result
+                                               ... as before, and then fill in the entry
+
+Keys are compared by their bits, and a newer entry replaces an older one. Whether arguments repeat
+is only known at run time, so the table lives on credit: a hit earns some, a miss costs some, and
+once it is spent the function's plain version takes over for good.
+
+If results may go stale, because the function reads memory or the collector moves tuples, each
+call from outside starts a new epoch, and only that epoch's entries count.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from languages.blocks import forms as b
+from languages.blocks.builder import BlockBuilder, temporary
+from languages.blocks.flow import graph
+from languages.blocks.types import SIZE, VECTORS, plain, round_up, type_of
+from languages.kit import fresh, here, transform
+from languages.ssa import SSA
+from languages.targets import data_model
+from passes.analysis.aliasing import aliasing
+from passes.analysis.calls import call_graph, callee_name, fits, size
+from passes.analysis.editing import map_statements
+from passes.analysis.effects import calls_in
+from passes.analysis.emitting import Code, integer
+from passes.analysis.inlining import inline_where
+
+INDEX_BITS, MOST_KEY_BYTES, LARGEST = 16, 40, 300
+FIRST_CREDIT, HIT_CREDIT = 1 << 16, 32
+SPENT, EPOCH, ENTRIES = 0, 4, 64  # Offsets in the table's datum, which starts as zeros.
+GOLDEN = 0x9E3779B1  # 2**32 divided by the golden ratio: its multiples spread evenly.
+
+
+@transform(SSA, SSA)
+def memoize(unit: b.Unit) -> b.Unit:
+    functions, data = [], list(unit.data)
+    for function in unit.functions:
+        if is_worth_trying(function, unit):
+            here.at = function.at
+            memo = Memo(function, may_go_stale(function, unit))
+            functions += [memo.entrance(), memo.remembering(), memo.plain_version()]
+            data.append(b.Data(memo.table.name, ENTRIES + (memo.entry_size << INDEX_BITS), 64))
+        else:
+            functions.append(function)
+    return unit if len(data) == len(unit.data) else unit.set(functions=functions, data=data)
+
+
+def is_worth_trying(function: b.Function, unit: b.Unit) -> bool:
+    calls, types = call_graph(unit), [param.type for param in function.params]
+    if [function.name] not in calls.groups or function.name not in calls.recursive:
+        return False
+    own = [
+        (blk, c)
+        for blk in function.blocks
+        for c in calls_in(blk)
+        if callee_name(c) == function.name
+    ]
+    if any(
+        type(call) is not b.Call or call.collects or not fits(call, function) for _, call in own
+    ):
+        return False
+    if not function.result or not types or not VECTORS.keys().isdisjoint(types):
+        return False
+    labels = [block.label for block, _ in own]
+    return (
+        sum(SIZE[type] for type in types) <= MOST_KEY_BYTES
+        and size(function) <= LARGEST
+        and (len(set(labels)) < len(labels) or leads_between(function, set(labels)))
+        and aliasing(unit).summaries[function.name].is_pure
+        and not (function.storage and aliasing(unit).summaries[function.name].reads)
+    )
+
+
+def leads_between(function: b.Function, labels: set[str]) -> bool:
+    """Can one activation run two of these blocks, or one of them twice?"""
+    successors, seen = graph(function).successors, set()
+    waiting = [after for label in labels for after in successors[label]]
+    while waiting:
+        if (label := waiting.pop()) not in seen:
+            seen.add(label)
+            waiting += successors[label]
+    return not seen.isdisjoint(labels)
+
+
+def may_go_stale(function: b.Function, unit: b.Unit) -> bool:
+    whole = aliasing(unit)
+    read = whole.resolve(whole.summaries[function.name].reads, function.name)
+    types = [function.result, *[param.type for param in function.params]]
+    return bool(read & whole.used[1]) or "value" in types
+
+
+class Memo:
+    """An entry holds the result, then its epoch plus one, then the key."""
+
+    def __init__(self, function: b.Function, has_epochs: bool) -> None:
+        self.function, self.has_epochs = function, has_epochs
+        self.table, self.inner, self.plain = (b.Symbol(fresh(function.name)) for _ in range(3))
+        assert function.result
+        self.result = function.result
+        self.key_start = SIZE[self.result] + 4
+        key_size = sum(SIZE[param.type] for param in function.params)
+        self.entry_size = round_up(self.key_start + key_size, 16)
+
+    def calling(self, callee: b.Symbol) -> b.Function:
+        """The function, with its calls to itself sent elsewhere."""
+
+        def redirect(stmt: b.Stmt) -> list[b.Stmt] | None:
+            is_own = type(stmt) is b.Call and callee_name(stmt) == self.function.name
+            return [stmt.set(callee=callee)] if is_own else None
+
+        return map_statements(self.function, redirect).set(name=callee.name, exported=False)
+
+    def plain_version(self) -> b.Function:
+        return self.calling(self.plain)
+
+    def entrance(self) -> b.Function:
+        out = Writer()
+        if self.has_epochs:
+            epoch = out.body.op("add", out.load(self.table, EPOCH), 1)
+            with out.when("eq", epoch, integer(-1, "i32")):  # Every number has been used.
+                out.end(b.Return(self.call(out, self.plain)))
+            out.store(self.table, EPOCH, epoch)
+        out.end(b.Return(self.call(out, self.inner)))
+        return self.function.set(blocks=out.finish(), storage=[])
+
+    def remembering(self) -> b.Function:
+        out = Writer()
+        spent = out.load(self.table, SPENT)
+        with out.when("gt", spent, integer(FIRST_CREDIT, "i32")):
+            out.end(b.Return(self.call(out, self.plain)))
+        key = [word for param in self.function.params for word in words(param, out.body)]
+        entry, miss = self.entry_for(key, out.body), fresh("miss")
+        key.insert(0, out.body.op("add", out.load(self.table, EPOCH), 1))
+        fields = [(self.key_start - 4 + 4 * index, word) for index, word in enumerate(key)]
+        for offset, word in fields:
+            same = fresh("same")
+            out.end(b.Branch("eq", out.load(entry, offset), word, b.Jump(same), b.Jump(miss)))
+            out.start(same)
+        earned, most = out.body.op("sub", spent, HIT_CREDIT), integer(-64 * FIRST_CREDIT, "i32")
+        out.store(self.table, SPENT, out.body.let(b.Select("lt", earned, most, most, earned)))
+        out.end(b.Return(out.load(entry, 0, self.result)))
+
+        out.start(miss)
+        charged = out.body.op("add", spent, 1)
+        out.store(self.table, SPENT, charged)
+        result = self.call(out, b.Symbol(self.function.name))
+        with out.when(
+            "eq", out.load(self.table, SPENT), charged
+        ):  # A base case: not worth a place.
+            out.end(b.Return(result))
+        for offset, word in [(0, result), *fields]:
+            out.store(entry, offset, word)
+        out.end(b.Return(result))
+        body = self.calling(self.inner)
+        shell = body.set(blocks=out.finish(), storage=[])
+        return inline_where(
+            shell, lambda c, _: body if callee_name(c) == self.function.name else None
+        )
+
+    def call(self, out: Writer, callee: b.Symbol) -> b.Var:
+        result = temporary(self.result, "result")
+        out.add(b.Call(result, callee, self.function.params))
+        return result
+
+    def entry_for(self, key: Sequence[b.Atom], code: Code) -> b.Atom:
+        mixed = code.op("mul", key[0], GOLDEN)
+        for word in key[1:]:
+            stirred = code.op("xor", mixed, code.op("shr", mixed, 15))
+            mixed = code.op("mul", code.op("add", stirred, word), GOLDEN)
+        index = code.convert("sext", data_model().word, code.op("shr", mixed, 32 - INDEX_BITS))
+        return code.op(
+            "add", self.table.set(offset=ENTRIES), code.op("mul", index, self.entry_size)
+        )
+
+
+def words(param: b.Var, code: Code) -> list[b.Atom]:
+    """A parameter's bits, 32 at a time."""
+    bits = code.convert("bits", "i32" if SIZE[param.type] == 4 else "i64", param)
+    if SIZE[param.type] == 4:
+        return [bits]
+    return [code.convert("trunc", "i32", bits), code.convert("high", "i32", bits)]
+
+
+class Writer(BlockBuilder):
+    body: Code
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.body = Code()
+
+    def end(self, end: b.End) -> None:
+        super().end(end)
+        self.body = Code()
+
+    def load(self, base: b.Atom, offset: int, kind: b.Kind = "i32") -> b.Var:
+        return self.body.let(b.Load(kind, b.Address(base, offset)))
+
+    def store(self, base: b.Atom, offset: int, value: b.Atom) -> None:
+        self.add(b.Store(plain(type_of(value)), b.Address(base, offset), value))
+
+    @contextmanager
+    def when(self, test: b.Test, left: b.Atom, right: b.Atom) -> Iterator[None]:
+        """What is written inside runs only if the test holds."""
+        then, otherwise = fresh("then"), fresh("otherwise")
+        self.end(b.Branch(test, left, right, b.Jump(then), b.Jump(otherwise)))
+        self.start(then)
+        yield
+        self.start(otherwise)

@@ -1,0 +1,134 @@
+"""Keep in a variable a cell that a loop reads and writes, and that nothing else in it touches.
+
+    before:  goto loop                       before:     goto loop(i32[@sum])
+    loop:    x = i32[@sum]                   loop(x):    y = x + 1
+             y = x + 1                 =>                if ... goto loop(y) else leave
+             i32[@sum] = y                   leave:      i32[@sum] = y
+             if ... goto loop else done                  goto done
+
+The cell is read and written even if the loop would not have got round to it, so its address must
+be one that the first round is sure to use, or be made harmless. Outer loops come first.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from languages.analysis.graph import Loop
+from languages.blocks import forms as b
+from languages.blocks.builder import temporary
+from languages.blocks.flow import blocks_by_label, graph
+from languages.blocks.operands import map_jumps, reads
+from languages.blocks.types import VECTORS, loaded, type_of
+from languages.kit import fresh, here
+from passes.analysis.addresses import Place, may_overlap, place_of
+from passes.analysis.aliasing import HEAP, Memory, memory_of
+from passes.analysis.definitions import definitions, homes
+from passes.analysis.editing import with_blocks, with_body
+from passes.analysis.effects import access, calls_in
+from passes.analysis.emitting import Code
+from passes.analysis.optimization import informed_optimization
+from passes.analysis.preheaders import entries, with_preheaders
+from passes.analysis.repair import repair_ssa
+from passes.analysis.rounds import always_reached, shallow_loops
+from passes.analysis.speculation import harmless_address
+
+MOST_CELLS = 8  # For one loop: each takes a register.
+
+
+@informed_optimization
+def promote_memory(function: b.Function, unit: b.Unit) -> b.Function:
+    if not graph(function).loops:
+        return function
+    prepared = with_preheaders(function)
+    blocks, memory = dict(blocks_by_label(prepared)), memory_of(prepared, unit)
+    promoted = False
+    for loop in shallow_loops(prepared):
+        if memory.written_in(loop):
+            for stmts in cells(loop, blocks, memory):
+                promoted |= promote(stmts, loop, blocks, memory)
+    return repair_ssa(with_blocks(prepared, blocks.values())) if promoted else function
+
+
+def cells(loop: Loop, blocks: dict[str, b.Block], memory: Memory) -> list[list[b.Stmt]]:
+    """For each cell that can be promoted, the loop's accesses to it, with a store first."""
+    function, rank = memory.function, graph(memory.function).rank
+    accesses: dict[Place, list[b.Stmt]] = defaultdict(list)
+    objects: dict[Place, int] = defaultdict(int)
+    by_calls = 0
+    for label in sorted(loop.blocks, key=rank.__getitem__):
+        for call in calls_in(blocks_by_label(function)[label]):
+            by_calls |= memory.reads(call) | memory.writes(call)
+        for stmt in blocks[label].body:
+            if reached := access(stmt):
+                place = place_of(reached, definitions(function))
+                accesses[place].append(stmt)
+                objects[place] |= memory.objects(reached.address)
+    found = []
+    for place, stmts in accesses.items():
+        store = next((stmt for stmt in stmts if type(stmt) is b.Store), None)
+        if store is None or objects[place] & by_calls or not is_simple(store, stmts):
+            continue
+        if any(homes(function).get(name) in loop.blocks for name in reads(store.address)):
+            continue
+        others = (other for other in accesses if other != place and objects[other] & objects[place])
+        if not any(may_overlap(place, other) for other in others):
+            found.append([store, *stmts])
+            if len(found) == MOST_CELLS:
+                break
+    return found
+
+
+def is_simple(store: b.Store, stmts: list[b.Stmt]) -> bool:
+    if (
+        store.kind != loaded(store.kind)
+        or store.kind in VECTORS
+        or type_of(store.address.base) == "value"
+    ):
+        return False
+    return all((each := access(s)) and each.kind == store.kind and not each.volatile for s in stmts)
+
+
+def promote(stmts: list[b.Stmt], loop: Loop, blocks: dict[str, b.Block], memory: Memory) -> bool:
+    store, code, chosen = stmts[0], Code(), set(map(id, stmts))
+    assert type(store) is b.Store
+    here.at = store.at
+    certain = [stmt for stmt in always_reached(loop, memory) if id(stmt) in chosen]
+    address = store.address
+    if not any(type(stmt) is b.Store for stmt in certain):
+        if not is_writable(address, memory):
+            return False
+        if not certain and not (address := harmless_address(store, memory, code)):
+            return False
+    var = temporary(loaded(store.kind), "cell")
+    code.append(b.Assign(var, b.Load(store.kind, address)))
+    (before,) = entries(memory.function, loop)
+    blocks[before] = with_body(blocks[before], [*blocks[before].body, *code])
+
+    def replace(stmt: b.Stmt) -> b.Stmt:
+        if id(stmt) not in chosen:
+            return stmt
+        return (
+            b.Assign(var, stmt.value, at=stmt.at) if type(stmt) is b.Store else stmt.set(value=var)
+        )
+
+    def leave(jump: b.Jump) -> b.Jump:
+        if jump.label in loop.blocks:
+            return jump
+        label = fresh("leave")
+        blocks[label] = b.Block(label, [b.Store(store.kind, address, var)], jump)
+        return b.Jump(label)
+
+    for label in sorted(loop.blocks):
+        block = blocks[label]
+        blocks[label] = with_body(
+            block, list(map(replace, block.body)), map_jumps(block.end, leave)
+        )
+    return True
+
+
+def is_writable(address: b.Address, memory: Memory) -> bool:
+    """It points into objects of ours, none of them read-only."""
+    unit = memory.whole.unit
+    readonly = memory.whole.resolve([f"@{each.name}" for each in unit.data if each.readonly], "")
+    return not memory.objects(address) & (HEAP | readonly)

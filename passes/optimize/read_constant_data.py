@@ -1,0 +1,73 @@
+"""Read at compile time from data that the program never writes.
+
+data size: at 0: i32 1400
+n = i32[@size]                =>      n = 1400
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+
+from languages.blocks import forms as b
+from languages.blocks.arithmetic import signed, unsigned
+from languages.blocks.types import FLOATS, SIZE, VECTORS, loaded, zero
+from languages.kit import remembered
+from passes.analysis.aliasing import aliasing
+from passes.analysis.calls import mentions
+from passes.analysis.editing import map_statements
+from passes.analysis.effects import is_in_bounds
+from passes.analysis.optimization import informed_optimization
+
+
+@informed_optimization
+def read_constant_data(function: b.Function, unit: b.Unit) -> b.Function:
+    constants = constant_data(unit)
+
+    def read(stmt: b.Stmt) -> list[b.Stmt] | None:
+        if type(stmt) is not b.Assign or type(load := stmt.value) is not b.Load or load.volatile:
+            return None
+        base = load.address.base
+        if type(base) is b.Symbol and base.name in constants and is_in_bounds(load, function, unit):
+            value = contents(constants[base.name], base.offset + load.address.offset, load.kind)
+            return [stmt.set(value=value)] if value else None
+        return None
+
+    is_relevant = not constants.keys().isdisjoint(mentions(function))
+    return map_statements(function, read) if is_relevant else function
+
+
+@remembered
+def constant_data(unit: b.Unit) -> dict[str, b.Data]:
+    whole = aliasing(unit)
+    _, written = whole.used
+    return {
+        datum.name: datum
+        for datum in unit.data
+        if datum.readonly or not whole.resolve([f"@{datum.name}"], "") & written
+    }
+
+
+def contents(datum: b.Data, offset: int, kind: b.Kind) -> b.Atom | None:
+    """What a load finds, unless it straddles pieces or reads one as another kind."""
+    if kind in VECTORS:
+        return None
+    index = bisect_right(datum.pieces, offset + SIZE[kind] - 1, key=lambda each: each.offset)  # type: ignore[attr-defined]
+    match datum.pieces[index - 1] if index else None:
+        case b.Values(start, stored, values) if offset < start + len(values) * SIZE[stored]:
+            number, excess = divmod(offset - start, SIZE[stored])
+            if (
+                number < 0
+                or excess
+                or SIZE[stored] != SIZE[kind]
+                or (stored in FLOATS) != (kind in FLOATS)
+            ):
+                return None
+            value = values[number]
+            return narrowed(value.value, kind) if type(value) is b.Int else value
+        case b.Characters(start, text) if offset < start + len(text):
+            return narrowed(ord(text[offset - start]), kind) if SIZE[kind] == 1 else None
+    return zero(loaded(kind))
+
+
+def narrowed(number: int, kind: b.Kind) -> b.Int:
+    return b.Int((unsigned if kind[0] == "u" else signed)(number, 8 * SIZE[kind]), loaded(kind))

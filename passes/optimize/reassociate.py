@@ -1,0 +1,144 @@
+"""Regroup integer sums: collect like terms, and add first what changes least.
+
+    a = x + i                        a = x * 2
+    b = a + y                =>      b = a + y        # The same in every round of i's loop.
+    c = b + x                        c = b + i
+
+Wrapping arithmetic is associative, so this is exact. A sum takes in each part that nothing outside
+it uses, and is rebuilt only if that leaves less to do in its loop.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from itertools import groupby
+
+from languages.blocks import forms as b
+from languages.blocks.arithmetic import wrap
+from languages.blocks.flow import graph
+from languages.blocks.operands import reads
+from languages.kit import here
+from passes.analysis.definitions import homes, use_counts
+from passes.analysis.editing import with_blocks, with_body
+from passes.analysis.effects import pinned
+from passes.analysis.emitting import Code, integer
+from passes.analysis.optimization import optimization
+
+MOST_TERMS = 24  # All of them are live at once in the rebuilt sum.
+Terms = list[tuple[b.Atom, int]]
+
+
+@optimization
+def reassociate(function: b.Function) -> b.Function:
+    return with_blocks(function, [regroup(block, function) for block in function.blocks])
+
+
+def parts_of(stmt: b.Stmt) -> Terms | None:
+    """A statement's result as a sum of multiples of its operands."""
+    if type(stmt) is not b.Assign or stmt.dest.type not in ("i32", "i64"):
+        return None
+    match stmt.value:
+        case b.Binary("add" | "sub" as op, x, y):
+            return [(x, 1), (y, 1 if op == "add" else -1)]
+        case b.Binary("mul", x, b.Int(factor)):
+            return [(x, factor)]
+        case b.Unary("neg", x):
+            return [(x, -1)]
+    return None
+
+
+def regroup(block: b.Block, function: b.Function) -> b.Block:
+    body = list(block.body)
+    sums = {i: parts for i, stmt in enumerate(body) if (parts := parts_of(stmt))}
+    if len(sums) < 2:
+        return block
+    position = {body[i].dest.name: i for i in sums}  # type: ignore[attr-defined]
+    rebuilt: dict[int, list[b.Stmt]] = {}
+    taken: set[int] = set()
+    for root in reversed(sums):
+        stmt, here.at = body[root], body[root].at
+        assert type(stmt) is b.Assign
+        if root in taken or stmt.dest.name in pinned(function):
+            continue
+        terms, inner = collect(root, sums, position, use_counts(function))
+        taken.update(inner)
+        if inner and len(terms) <= MOST_TERMS:
+            code = build(stmt.dest, terms, function)
+            old = [body[i] for i in sorted([root, *inner])]
+            if cost(code, block, function) < cost(old, block, function):
+                rebuilt.update({i: [] for i in inner} | {root: code})
+    return with_body(block, [new for i, stmt in enumerate(body) for new in rebuilt.get(i, [stmt])])
+
+
+def collect(
+    root: int, sums: dict[int, Terms], position: dict[str, int], uses: Counter[str]
+) -> tuple[dict[b.Atom, int], list[int]]:
+    """The terms of a sum, and the statements that it takes in: those whose uses are all in it."""
+    terms: dict[b.Atom, int] = {}
+    seen: Counter[str] = Counter()
+    inner: list[int] = []
+    waiting = [(root, 1)]
+    while waiting:
+        index, scale = waiting.pop()
+        for atom, factor in sums[index]:
+            terms[atom] = wrap(terms.get(atom, 0) + factor * scale, "i64")
+            if type(atom) is b.Var and atom.name in position:
+                seen[atom.name] += 1
+                if seen[atom.name] == uses[atom.name]:
+                    inner.append(position[atom.name])
+                    waiting.append((inner[-1], terms.pop(atom)))
+    constant = sum(atom.value * terms.pop(atom) for atom in list(terms) if type(atom) is b.Int)
+    return {**terms, b.Int(1, "i64"): constant}, inner
+
+
+def build(dest: b.Var, terms: dict[b.Atom, int], function: b.Function) -> Code:
+    code, constant = Code(), terms.pop(b.Int(1, "i64"))
+    factors = {atom: factor for atom, f in terms.items() if (factor := wrap(f, dest.type))}
+
+    def group(atom: b.Atom) -> tuple[int, int]:
+        return depth_of(atom, function), -abs(factors[atom])
+
+    total: b.Atom | None = None
+    ordered = sorted(factors, key=lambda atom: (*group(atom), factors[atom] < 0))
+    innermost = depth_of(dest, function)
+    for (depth, _), members in groupby(ordered, key=group):
+        first, *others = members
+        if total and depth == innermost > depth_of(ordered[0], function):
+            total, constant = code.op("add", total, constant), 0
+        part, factor = first, factors[first]
+        for atom in others:
+            part = code.op("add" if factors[atom] == factor else "sub", part, atom)
+        if factor == -1 and (total or constant):
+            if not total:
+                total, constant = integer(constant, dest.type), 0
+            total = code.op("sub", total, part)
+        else:
+            part = code.op("mul", part, factor)
+            total = code.op("add", total, part) if total else part
+    return code.finish(dest, code.op("add", total or integer(0, dest.type), constant))
+
+
+def depth_of(atom: b.Atom, function: b.Function) -> int:
+    return graph(function).depth(homes(function)[atom.name]) if type(atom) is b.Var else 0
+
+
+def cost(stmts: list[b.Stmt], block: b.Block, function: b.Function) -> tuple[int, int]:
+    """The work that cannot leave the block's loop, and all the work."""
+    depth, home = graph(function).depth, homes(function)
+    varies: dict[str, bool] = {}
+    inside = total = 0
+    for stmt in stmts:
+        assert type(stmt) is b.Assign
+        work = (
+            0
+            if isinstance(stmt.value, b.Atom)
+            else 3
+            if getattr(stmt.value, "op", "") == "mul"
+            else 2
+        )
+        varies[stmt.dest.name] = any(
+            varies[name] if name in varies else depth(home[name]) >= depth(block.label)
+            for name in reads(stmt)
+        )
+        inside, total = inside + work * varies[stmt.dest.name], total + work
+    return inside, total

@@ -1,0 +1,88 @@
+"""Move arithmetic down to the branch that needs it, and a loop's step to the end of its round.
+
+    start:  y = x * 3                          start:  if x < 0 goto use else skip
+            if x < 0 goto use else skip   =>   use:    y = x * 3
+    use:    return y                                   return y
+
+With `next = i + 1` after the last use of `i`, the two can share a register.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from typing import TypeGuard
+
+from languages.blocks import forms as b
+from languages.blocks.flow import graph
+from languages.blocks.operands import jumps, reads
+from passes.analysis.definitions import in_order
+from passes.analysis.editing import with_blocks, with_body
+from passes.analysis.effects import is_arithmetic, pinned
+from passes.analysis.optimization import optimization
+
+
+@optimization
+def sink_code(function: b.Function) -> b.Function:
+    flow = graph(function)
+    # Where each variable is used: the least and the greatest place in the dominator tree.
+    used: dict[str, tuple[int, int]] = {}
+    arrivals: dict[str, list[b.Stmt]] = defaultdict(list)
+
+    def note(stmt: b.Stmt | b.End, label: str) -> None:
+        place = flow.spans[label].start
+        for name in reads(stmt):
+            first, last = used.get(name, (place, place))
+            used[name] = min(first, place), max(last, place)
+
+    def lowest(name: str, label: str) -> str:
+        """Go down through blocks that have one way in, while one dominates every use."""
+        first, last = used[name]
+        best = label
+        for _ in range(16):
+            below = [s for s in flow.successors[label] if len(flow.predecessors[s]) == 1]
+            below = [s for s in below if first in flow.spans[s] and last in flow.spans[s]]
+            if not below:
+                break
+            label = below[0]
+            if flow.depth(label) <= flow.depth(best):
+                best = label
+        return best
+
+    kept: dict[str, list[b.Stmt]] = {}
+    for block in reversed(in_order(function)):
+        body = kept[block.label] = []
+        note(block.end, block.label)
+        for stmt in reversed(block.body):
+            label = block.label
+            if (
+                type(block.end) is b.Branch
+                and is_movable(stmt, function)
+                and stmt.dest.name in used
+            ):
+                label = lowest(stmt.dest.name, label)
+            (body if label == block.label else arrivals[label]).append(stmt)
+            note(stmt, label)
+    blocks = [
+        with_body(each, steps_last([*kept[each.label], *arrivals[each.label]][::-1], each.end))
+        for each in function.blocks
+    ]
+    return with_blocks(function, blocks)
+
+
+def is_movable(stmt: b.Stmt, function: b.Function) -> TypeGuard[b.Assign]:
+    return is_arithmetic(stmt) and pinned(function).isdisjoint(reads(stmt))
+
+
+def steps_last(body: list[b.Stmt], end: b.End) -> list[b.Stmt]:
+    passed_on = {name for jump in jumps(end) for name in reads(jump)}
+    if not passed_on:
+        return body
+    passed_on.difference_update(*[reads(stmt) for stmt in body])
+
+    def is_step(stmt: b.Stmt) -> bool:
+        match stmt:
+            case b.Assign(dest, b.Binary("add", b.Var(type="i32" | "i64"), b.Int())):
+                return dest.name in passed_on
+        return False
+
+    return sorted(body, key=is_step)

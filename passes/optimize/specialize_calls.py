@@ -1,0 +1,105 @@
+"""Build constant arguments into the function that receives them.
+
+    function sum(a, n): ...                   function sum.1(n):  a = @left; ...
+    call @sum(@left, n)               =>      function sum.2(n):  a = @right; ...
+    call @sum(@right, n)                      call @sum.1(n); call @sum.2(n)
+
+An argument that is the same in every call costs nothing to build in. A function with loops is also
+copied for each of a few different sets of arrays, since then their accesses can be told apart.
+A parameter that a function does not use, or only hands on to itself, is dropped.
+"""
+
+from __future__ import annotations
+
+from languages.blocks import forms as b
+from languages.blocks.flow import graph
+from languages.blocks.types import VECTORS, zero
+from languages.kit import fresh, transform
+from languages.ssa import SSA
+from passes.analysis.calls import Site, call_graph, call_sites, callee_name, size
+from passes.analysis.definitions import use_counts
+from passes.analysis.editing import stand_in, substitute_all, with_blocks, with_body
+from passes.analysis.effects import calls_in
+from passes.analysis.optimization import with_functions
+
+MOST_COPIES, COPY_BUDGET = 4, 600  # For one function; the budget is in statements.
+CONSTANTS = (b.Int, b.Float, b.Symbol)
+Pattern = tuple[b.Atom | None, ...]  # For each parameter: its value, or None if it is still passed.
+
+
+@transform(SSA, SSA)
+def specialize_calls(unit: b.Unit) -> b.Unit:
+    calls = call_graph(unit)
+    versions = {name: [function] for name, function in calls.functions.items()}
+    for group in reversed(calls.groups):  # Callers first, so that constants travel down.
+        name = group[0]
+        if len(group) > 1 or name not in calls.private or not calls.functions[name].params:
+            continue
+        (function,) = versions[name]
+        callers = list(
+            dict.fromkeys(each.name for each, _ in calls.sites[name] if each.name != name)
+        )
+        sites = [call for each in callers for f in versions[each] for call in calls_to(name, f)]
+        patterns = choose_patterns(function, sites)
+        if not any(any(pattern) for pattern in patterns):
+            continue
+        copies = {pattern: specialized(function, pattern) for pattern in dict.fromkeys(patterns)}
+        new = {id(c): calling(c, copies[p].name, p) for c, p in zip(sites, patterns, strict=True)}
+        for each in callers:
+            versions[each] = [with_calls(caller, new) for caller in versions[each]]
+        versions[name] = list(copies.values())
+    return with_functions(unit, [function for each in versions.values() for function in each])
+
+
+def calls_to(name: str, caller: b.Function) -> list[Site]:
+    return [call for call in call_sites(caller) if callee_name(call) == name]
+
+
+def choose_patterns(function: b.Function, sites: list[Site]) -> list[Pattern]:
+    own = calls_to(function.name, function)
+    shared: list[b.Atom | None] = []
+    arrays = []  # The parameters that stay the same through the recursion, and may get arrays.
+    for index, param in enumerate(function.params):
+        is_steady = all(call.args[index] == param for call in own)
+        given = {call.args[index] for call in sites}
+        if is_steady and use_counts(function)[param.name] == len(own) and param.type not in VECTORS:
+            shared.append(zero(param.type))
+        elif is_steady and len(given) == 1 and type(only := given.pop()) in CONSTANTS:
+            shared.append(only)
+        else:
+            shared.append(None)
+            arrays += [index] * is_steady
+    patterns = [
+        tuple(
+            arg if index in arrays and type(arg) is b.Symbol else shared[index]
+            for index, arg in enumerate(call.args)
+        )
+        for call in sites
+    ]
+    extra = len(set(patterns)) - 1
+    pays = graph(function).loops and extra < MOST_COPIES and extra * size(function) <= COPY_BUDGET
+    return patterns if pays else [tuple(shared)] * len(sites)
+
+
+def specialized(function: b.Function, pattern: Pattern) -> b.Function:
+    name = fresh(function.name)
+    own = {id(call): calling(call, name, pattern) for call in calls_to(function.name, function)}
+    pairs = list(zip(function.params, pattern, strict=True))
+    values = {p.name: stand_in(p, value) or value for p, value in pairs if value}
+    function = substitute_all(with_calls(function, own), values)
+    return function.set(name=name, params=[param for param, value in pairs if not value])
+
+
+def calling(call: Site, name: str, pattern: Pattern) -> Site:
+    args = [arg for arg, value in zip(call.args, pattern, strict=True) if not value]
+    return call.set(callee=b.Symbol(name), args=args)
+
+
+def with_calls(function: b.Function, new: dict[int, Site]) -> b.Function:
+    """Replace the calls whose identities are listed."""
+    blocks = [
+        with_body(block, [new.get(id(s), s) for s in block.body], new.get(id(block.end)))  # type: ignore[arg-type,misc]
+        for block in function.blocks
+        if calls_in(block)
+    ]
+    return with_blocks(function, blocks)

@@ -1,0 +1,83 @@
+"""Turn storage that is only read and written at fixed places into variables.
+
+storage point: 8 bytes
+i32[&point] = x                       point.1 = x
+i32[&point + 4] = y           =>      point.2 = y
+z = i32[&point]                       z = point.1
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from itertools import pairwise
+
+from languages.blocks import forms as b
+from languages.blocks.builder import temporary
+from languages.blocks.operands import atoms, statements
+from languages.blocks.types import SIZE, VECTORS, loaded, zero
+from passes.analysis.editing import map_statements, with_blocks
+from passes.analysis.effects import access
+from passes.analysis.optimization import optimization
+from passes.analysis.repair import repair_ssa
+
+MOST_CELLS = 32
+Cell = tuple[str, int, b.Type]  # A storage, an offset, and the type of what lies there.
+
+
+@optimization
+def split_storage(function: b.Function) -> b.Function:
+    cells = find_cells(function) if function.storage else []
+    if not cells:
+        return function
+    variables = {cell: temporary(cell[2], cell[0]) for cell in cells}
+
+    def replace(stmt: b.Stmt) -> list[b.Stmt] | None:
+        reached = access(stmt)
+        if reached is None or (cell := cell_of(reached)) not in variables:
+            return None
+        if type(stmt) is b.Store:
+            return [b.Assign(variables[cell], stmt.value)]
+        return [stmt.set(value=as_loaded(variables[cell], reached.kind))]
+
+    function = map_statements(function, replace)
+    entry, gone = function.blocks[0], {name for name, _, _ in cells}
+    unset = [b.Assign(var, zero(var.type)) for var in variables.values()]
+    function = repair_ssa(with_blocks(function, [entry.set(body=[*unset, *entry.body])]))
+    return function.set(storage=[each for each in function.storage if each.name not in gone])
+
+
+def cell_of(reached: b.Load | b.Store) -> Cell | None:
+    base = reached.address.base
+    if (
+        type(base) is not b.Slot
+        or reached.address.index
+        or reached.volatile
+        or reached.kind in VECTORS
+    ):
+        return None
+    return base.name, base.offset + reached.address.offset, loaded(reached.kind)
+
+
+def find_cells(function: b.Function) -> list[Cell]:
+    """The cells of each storage that has no other use, and whose cells do not overlap."""
+    found: dict[str, set[tuple[Cell, int]]] = defaultdict(set)
+    excluded: set[str] = set()
+    for stmt in statements(function):
+        used = atoms(stmt)
+        if (reached := access(stmt)) and (cell := cell_of(reached)):
+            found[cell[0]].add((cell, SIZE[reached.kind]))
+            used = used[1:]
+        excluded.update([atom.name for atom in used if type(atom) is b.Slot])
+    cells = []
+    for name, sized in found.items():
+        ordered = sorted(sized)
+        overlap = any(one[1] + size > other[1] for (one, size), (other, _) in pairwise(ordered))
+        if name not in excluded and not overlap and len(ordered) <= MOST_CELLS:
+            cells += [cell for cell, _ in ordered]
+    return cells
+
+
+def as_loaded(var: b.Var, kind: b.Kind) -> b.Expr:
+    if kind in ("u8", "u16"):
+        return b.Binary("and", var, b.Int((1 << 8 * SIZE[kind]) - 1, "i32"))
+    return b.Unary("sext8" if kind == "i8" else "sext16", var) if kind in ("i8", "i16") else var

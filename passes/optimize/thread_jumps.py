@@ -1,0 +1,85 @@
+"""Where the way into a block settles its branch, give that way a copy of the block with no branch.
+
+    a:        goto test(0)                           a:        goto no
+    b:        goto test(x)                     =>    b:        goto test(x)
+    test(t):  if t != 0 goto yes else no             test(t):  if t != 0 goto yes else no
+
+A loop's header is never copied, as the loop would get a second entrance.
+"""
+
+from __future__ import annotations
+
+from languages.blocks.flow import blocks_by_label
+from languages.blocks.forms import Atom, Block, Branch, Function, Int, Jump, Var
+from languages.blocks.operands import map_jumps, substitute
+from languages.kit import fresh
+from passes.analysis.conditions import conditions, facts_on_edge
+from passes.analysis.definitions import assigned_in, in_order, incoming
+from passes.analysis.editing import with_blocks
+from passes.analysis.folding import decide, fold
+from passes.analysis.intervals import WHOLE, given, outcome
+from passes.analysis.optimization import optimization
+from passes.analysis.ranges import is_reentered
+from passes.analysis.repair import repair_ssa
+
+LARGEST_COPY = 6  # Statements.
+ROUNDS = 3
+
+
+@optimization
+def thread_jumps(function: Function) -> Function:
+    for _ in range(ROUNDS):
+        before, function = function, thread_once(function)
+        if function is before:
+            break
+    return function
+
+
+def thread_once(function: Function) -> Function:
+    blocks = dict(blocks_by_label(function))
+    copied: set[str] = set()
+    for block in in_order(function):
+        ways_in = incoming(function)[block.label]
+        if type(block.end) is not Branch or len(block.body) > LARGEST_COPY or len(ways_in) < 2:
+            continue
+        if is_reentered(function, block.label):
+            continue
+        copies: dict[bool, str] = {}
+        for source, jump in ways_in:
+            if source in copied or (holds := settled(function, source, jump, block)) is None:
+                continue
+            if holds not in copies:
+                copies[holds] = label = fresh(block.label)
+                end = block.end.then if holds else block.end.otherwise
+                blocks[label] = block.set(label=label, end=end)
+            blocks[source] = redirect(blocks[source], jump, copies[holds])
+            copied.add(block.label)
+    return repair_ssa(with_blocks(function, blocks.values())) if copied else function
+
+
+def redirect(block: Block, jump: Jump, label: str) -> Block:
+    return block.set(end=map_jumps(block.end, lambda j: j.set(label=label) if j is jump else j))
+
+
+def settled(function: Function, source: str, jump: Jump, block: Block) -> bool | None:
+    """The outcome of a block's branch, for one jump to that block."""
+    assert type(block.end) is Branch
+    values: dict[str, Atom] = {p.name: arg for p, arg in zip(block.params, jump.args, strict=True)}
+    for name, value in assigned_in(block).items():
+        if folded := fold(substitute(value, values)):
+            values[name] = folded
+    test, left, right = (
+        block.end.test,
+        *[substitute(a, values) for a in (block.end.left, block.end.right)],
+    )
+    if type(left) is not Var:
+        return decide(test, left, right)
+    on_edge = [fact for fact in facts_on_edge(function, source, jump) if fact.left == left]
+    for fact in conditions(function).at(left.name, source) + on_edge:
+        if fact.right == right and (holds := fact.settles(test)) is not None:
+            return holds
+        if type(right) is Int and type(fact.right) is Int:
+            known = given(WHOLE[left.type], fact.test, (fact.right.value, fact.right.value))
+            if (holds := outcome(known, test, (right.value, right.value))) is not None:
+                return holds
+    return None
