@@ -17,7 +17,7 @@ Blocks = Language(
         *(b.Unit, b.Function, b.Storage, b.Block, b.Data, b.Values, b.Characters),
         *(b.Assign, b.Store, b.Call, b.Guard, b.SetHeapPointer, b.Comment),
         *(b.Jump, b.Branch, b.Return, b.TailCall),
-        *(b.Unary, b.Binary, b.Compare, b.Select, b.Convert, b.Lane, b.Load, b.Checked),
+        *(b.Unary, b.Binary, b.Compare, b.Select, b.Convert, b.Lane, b.Pack, b.Load, b.Checked),
         *(b.HeapPointer, b.Allocate, b.StackPointer),
         *(b.Var, b.Int, b.Float, b.Symbol, b.Slot, b.Address),
     ],

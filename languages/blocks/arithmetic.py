@@ -31,6 +31,7 @@ SWAPPED: dict[str, Test] = {
 }  # fmt: skip
 COMMUTATIVE = frozenset({"add", "mul", "mulh", "umulh", "and", "or", "xor", "min", "max"})
 DIVISIONS = frozenset({"div", "udiv", "rem", "urem"})
+SHIFTS = frozenset({"shl", "shr", "sar"})
 FORMATS = {
     "i8": "b", "u8": "B", "i16": "h", "u16": "H", "i32": "i", "value": "i", "i64": "q",
     "f32": "f", "f64": "d", "i32x4": "4i", "f32x4": "4f", "i32x8": "8i", "f32x8": "8f",
@@ -139,6 +140,8 @@ def lanewise(scalar: Operation) -> Operation:
 
 def operation(op: str, type: str) -> Operation:
     """The meaning of a `Unary` or `Binary` on operands of that type."""
+    if type in VECTORS and op in SHIFTS:
+        return lambda lanes, by: tuple([OPERATIONS["i32"][op](lane, by) for lane in lanes])
     if type in VECTORS:
         return lanewise(operation(op, VECTORS[type][0]))
     return OPERATIONS[type][op]

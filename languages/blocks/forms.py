@@ -16,9 +16,9 @@ Kind = Literal["i8", "u8", "i16", "u16"] | Type
 
 # Integers wrap, and have no sign of their own: an operation that starts with "u" reads them
 # unsigned. "mulh" is the high half of a product; "shr" shifts zeros in, and "sar" the sign. Both
-# operands have one type, even in a shift. Floats have the first four; only vectors have the last
-# two. Dividing by zero, or the least integer by -1, is a fault; shifting by the width or more
-# gives an unset result.
+# operands have one type, even in a shift, except that a vector shifts by an `Int`. Floats have the
+# first four; only vectors have the last two. Dividing by zero, or the least integer by -1, is a
+# fault; shifting by the width or more gives an unset result.
 Operator = Literal[
     "add", "sub", "mul", "div", "udiv", "rem", "urem", "mulh", "umulh",
     "and", "or", "xor", "shl", "shr", "sar", "min", "max",
@@ -130,6 +130,13 @@ class Lane(Expr):
 
     vector: Atom
     index: int
+
+
+class Pack(Expr):
+    """A vector of these elements."""
+
+    type: Type
+    lanes: Sequence[Atom]
 
 
 class Load(Expr):

@@ -121,6 +121,8 @@ class Interpreter:
                 compute(selection(test, type_of(left)), left, right, then, otherwise)
             case b.Lane(vector, index):
                 compute(operator.itemgetter(index), vector)
+            case b.Pack(_, lanes):
+                compute(lambda *each: UNSET if any(x is UNSET for x in each) else each, *lanes)
             case b.Checked(op, left, right, error):
                 checked = checked_arithmetic(getattr(operator, op), self.failure(error))
                 code.perform(

@@ -87,6 +87,8 @@ def show_expression(form: Form) -> str:
             return f"{op} {show(operand)}"
         case b.Lane(vector, lane):
             return f"lane {lane} of {show(vector)}"
+        case b.Pack(_, lanes):
+            return f"pack {', '.join(map(show, lanes))}"
         case b.Load(kind, address, volatile):
             return f"{'volatile ' * volatile}{kind}{show(address)}"
         case b.Checked(op, left, right, error):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from languages.blocks import forms as b
-from languages.blocks.arithmetic import OPERATIONS, single, wrap
+from languages.blocks.arithmetic import OPERATIONS, SHIFTS, single, wrap
 from languages.blocks.flow import blocks_by_label
 from languages.blocks.operands import atoms, jumps, statements, written
 from languages.blocks.types import FLOATS, INTEGERS, SIZE, VECTORS, loaded, plain, type_of
@@ -91,6 +91,8 @@ def check_statement(stmt: b.Stmt | b.End) -> None:
 
 def check_expression(expr: b.Expr, stmt: Form) -> None:
     match expr:
+        case b.Binary(op, b.Var(_, "i32x4" | "i32x8"), count) if op in SHIFTS:
+            require(type(count) is b.Int, "a vector shifts by a constant", stmt)
         case b.Unary(op) | b.Binary(op):
             own = type_of(expr)
             defined = op in OPERATIONS[VECTORS[own][0] if own in VECTORS else own]
@@ -112,6 +114,10 @@ def check_expression(expr: b.Expr, stmt: Form) -> None:
             require((source, result) in CONVERSIONS[op], f"no {op} from {source} to {result}", stmt)
         case b.Lane(vector, index):
             require(0 <= index < SIZE[type_of(vector)] // 4 > 2, f"there is no lane {index}", stmt)
+        case b.Pack(vector, lanes):
+            given = [plain(type_of(lane)) for lane in lanes]
+            element, count = VECTORS.get(vector, ("", -1))
+            require(given == [element] * count != [], f"these lanes make no {vector}", stmt)
         case b.Load(_, address):
             check_address(address, stmt)
 
