@@ -7,7 +7,7 @@ from itertools import chain
 
 from languages.blocks.flow import blocks_by_label, graph
 from languages.blocks.forms import Assign, Atom, Block, Call, End, Expr, Function, Jump, Stmt, Var
-from languages.blocks.operands import jumps, reads
+from languages.blocks.operands import contents, jumps, reads
 from languages.kit import remembered
 
 
@@ -67,7 +67,7 @@ def uses(function: Function) -> dict[str, list[tuple[str, Stmt | End]]]:
     """The statements and ends that read each variable, with the labels of their blocks."""
     found: dict[str, list[tuple[str, Stmt | End]]] = defaultdict(list)
     for block in function.blocks:
-        for stmt in (*block.body, block.end):
+        for stmt in contents(block):
             for name in reads(stmt):
                 found[name].append((block.label, stmt))
     return found

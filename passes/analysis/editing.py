@@ -9,9 +9,8 @@ from languages.blocks.flow import blocks_by_label, graph
 from languages.blocks.forms import Assign, Atom, Block, End, Function, Int, Jump, Stmt, Var
 from languages.blocks.operands import jumps, map_jumps, substitute
 from languages.kit import here
+from languages.kit.forms import remember
 from passes.analysis.definitions import in_order, read_in
-
-GRAPH_KEY = f"{graph.__module__}.{graph.__qualname__}"  # Where `remembered` keeps a graph.
 
 
 def with_body(block: Block, body: Sequence[Stmt], end: End | None = None) -> Block:
@@ -34,7 +33,7 @@ def with_blocks(function: Function, changed: Iterable[Block]) -> Function:
         if len(flow.order) < len(flow.successors):
             flow.successors = {label: flow.successors[label] for label in flow.order}
     result = function.set(blocks=[new.get(label) or old[label] for label in flow.order])
-    result.__dict__[GRAPH_KEY] = flow  # Most edits keep the graph, with its dominators and loops.
+    remember(result, graph, flow)  # Most edits keep the graph, with its dominators and loops.
     return result
 
 

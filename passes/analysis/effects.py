@@ -8,6 +8,7 @@ from __future__ import annotations
 from languages.blocks import forms as b
 from languages.blocks.arithmetic import DIVISIONS
 from languages.blocks.invariants import collects, derived_pointers
+from languages.blocks.operands import written
 from languages.blocks.types import INTEGERS, SIZE, type_of
 from languages.kit import remembered
 
@@ -68,9 +69,16 @@ def calls_in(block: b.Block) -> list[b.Call | b.TailCall]:
 
 @remembered
 def pinned(function: b.Function) -> set[str]:
-    """Pointers into tuples, which must stay where they are: a collection would leave them stale."""
-    may_collect = any(collects(call) for block in function.blocks for call in calls_in(block))
-    return derived_pointers(function) if may_collect else set()
+    """The variables whose statements must stay where they are, for the collector's sake.
+
+    A collection would leave a pointer into a tuple stale. And a value that is made by arithmetic
+    is only a valid one behind the checks of its operands.
+    """
+    if not any(collects(call) for block in function.blocks for call in calls_in(block)):
+        return set()
+    made = [s for block in function.blocks for s in block.body if is_arithmetic(s)]
+    dests = [dest for stmt in made if (dest := written(stmt)) and dest.type == "value"]
+    return derived_pointers(function).union([dest.name for dest in dests])
 
 
 def is_in_bounds(reached: b.Load | b.Store, function: b.Function, unit: b.Unit) -> bool:

@@ -130,7 +130,7 @@ class Rules:
             ]
         return self.by_shape[shape]
 
-    def apply(self, expr: Expr, definitions: Definitions, name: Callable[[Expr], Atom]) -> Expr:
+    def apply(self, expr: Expr, definitions: Definitions, name: Callable[[Expr], Atom]) -> Any:
         """The result of the first rule that fits. `name` gives an atom for an inner result."""
         found = parts(expr)
         for rule in self.candidates(found, definitions):

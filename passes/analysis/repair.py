@@ -11,7 +11,7 @@ from collections import Counter, defaultdict
 
 from languages.blocks.flow import graph
 from languages.blocks.forms import Atom, Block, Function, Jump, Var
-from languages.blocks.operands import map_jumps, reads, substitute, written
+from languages.blocks.operands import contents, map_jumps, reads, substitute, written
 from languages.blocks.types import zero
 from languages.kit import fresh
 from passes.analysis.definitions import defined_in, read_in
@@ -70,16 +70,14 @@ class Repair:
                 current[var.name] = next(remaining)
             return current.get(var.name, var)
 
-        params, contents = [define(param) for param in block.params], []
-        for stmt in (*block.body, block.end):
+        params, body = [define(param) for param in block.params], []
+        for stmt in contents(block):
             for name in reads(stmt):
                 if name in self.broken and name not in current:
                     current[name] = self.value_before(name, block.label)
             stmt, dest = substitute(stmt, current), written(stmt)
-            contents.append(
-                stmt.set(dest=define(dest)) if dest and dest.name in self.broken else stmt
-            )
-        return block.set(params=params, body=contents[:-1], end=contents[-1])
+            body.append(stmt.set(dest=define(dest)) if dest and dest.name in self.broken else stmt)
+        return block.set(params=params, body=body[:-1], end=body[-1])
 
     def value_after(self, name: str, label: str) -> Atom:
         return self.at_end[name].get(label) or self.value_before(name, label)

@@ -1,5 +1,7 @@
 """The optimizer: into SSA, many small passes, and out again."""
 
+from passes import egg
+
 TIDY = ["simplify_cfg", "propagate_copies", "simplify_algebra", "eliminate_dead_code"]
 
 ORDER = [
@@ -7,6 +9,7 @@ ORDER = [
     "propagate_constants",
     "split_storage",
     "fuse_comparisons",
+    *egg.BEFORE_INLINING,
     *TIDY,
     # The whole program.
     "remove_unused_symbols",
@@ -19,6 +22,7 @@ ORDER = [
     "propagate_constants",
     "split_storage",
     "fuse_comparisons",
+    *egg.AFTER_INLINING,
     *TIDY,
     "memoize",
     "number_values",

@@ -86,11 +86,9 @@ def converted(block: b.Block, branch: b.Branch, yes: Arm, no: Arm) -> b.Block | 
             results.append(then)
         elif type_of(then) in INTEGERS or type_of(branch.left) == type_of(then) in FLOATS:
             is_tagged = "value" in (type_of(then), type_of(otherwise))
-            results.append(temporary("value" if is_tagged else type_of(then), "choice"))
+            results.append(choice := temporary("value" if is_tagged else type_of(then), "choice"))
             code.append(
-                b.Assign(
-                    results[-1], b.Select(branch.test, branch.left, branch.right, then, otherwise)
-                )
+                b.Assign(choice, b.Select(branch.test, branch.left, branch.right, then, otherwise))
             )
         else:
             return None

@@ -80,13 +80,9 @@ def is_worth_trying(function: b.Function, unit: b.Unit) -> bool:
 
 def leads_between(function: b.Function, labels: set[str]) -> bool:
     """Can one activation run two of these blocks, or one of them twice?"""
-    successors, seen = graph(function).successors, set()
-    waiting = [after for label in labels for after in successors[label]]
-    while waiting:
-        if (label := waiting.pop()) not in seen:
-            seen.add(label)
-            waiting += successors[label]
-    return not seen.isdisjoint(labels)
+    flow = graph(function)
+    later = flow.reachable([after for label in labels for after in flow.successors[label]])
+    return not later.isdisjoint(labels)
 
 
 def may_go_stale(function: b.Function, unit: b.Unit) -> bool:

@@ -98,8 +98,9 @@ def promote(stmts: list[b.Stmt], loop: Loop, blocks: dict[str, b.Block], memory:
     if not any(type(stmt) is b.Store for stmt in certain):
         if not is_writable(address, memory):
             return False
-        if not certain and not (address := harmless_address(store, memory, code)):
+        if not (safe := address if certain else harmless_address(store, memory, code)):
             return False
+        address = safe
     var = temporary(loaded(store.kind), "cell")
     code.append(b.Assign(var, b.Load(store.kind, address)))
     (before,) = entries(memory.function, loop)
