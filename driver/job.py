@@ -22,7 +22,7 @@ class Job(NamedTuple):
     language: Language
     after: str  # The pass that made `program`; "" for a source.
     stages: Sequence[Stage]
-    complete: bool = True  # Whether the stages go all the way to assembly.
+    complete: bool = True  # False under `--until`, when nothing is linked.
 
     @property
     def final_language(self) -> Language:
@@ -85,7 +85,7 @@ def arrange(job: Job, until: str | None) -> Job:
         job = with_replacements(job)
     wanted = {stage.name for stage in whole[start:end]}
     stages = [stage for stage in without(job.stages, job.options.skip) if stage.name in wanted]
-    return job._replace(stages=stages, complete=end == len(whole))
+    return job._replace(stages=stages, complete=not until)
 
 
 def reject_if_invalid(job: Job) -> None:

@@ -18,6 +18,9 @@ from typing import Any, NamedTuple
 
 from driver.errors import WrongCall
 
+if sys.platform == "linux":
+    import resource
+
 OUTPUT_LIMIT = 1 << 30
 running: dict[subprocess.Popen[bytes], bool] = {}  # Whether each has a process group of its own.
 scratch_folders: set[Path] = set()
@@ -104,6 +107,29 @@ def started(
         stop(child)
 
 
+def limit_cpu_time(pid: int, seconds: float) -> None:
+    """So that a looping child ends by itself even if we are killed outright."""
+    if sys.platform == "linux" and seconds < float("inf"):
+        most = int(seconds + 2) * (os.cpu_count() or 1)
+        with suppress(OSError, ValueError):
+            resource.prlimit(pid, resource.RLIMIT_CPU, (most, most))
+
+
+@contextmanager
+def larger_stacks(size: int) -> Iterator[None]:
+    """Children started inside get that much stack, as far as the system allows."""
+    if sys.platform != "linux":
+        yield
+        return
+    usual, most = resource.getrlimit(resource.RLIMIT_STACK)
+    allowed = size if most == resource.RLIM_INFINITY else min(size, most)
+    resource.setrlimit(resource.RLIMIT_STACK, (allowed, most))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_STACK, (usual, most))
+
+
 def capture(
     command: Sequence[str],
     stdin: bytes = b"",
@@ -121,6 +147,7 @@ def capture(
         streams = {"stdin": input, "stdout": output, "stderr": errors}
         deadline, stopped = time.monotonic() + seconds, ""
         with started(command, own_group=True, env=env, cwd=cwd, **streams) as child:
+            limit_cpu_time(child.pid, seconds)
             pause = 0.0002
             while child.poll() is None and not stopped:
                 time.sleep(pause := min(pause * 1.2, 0.02))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import multiprocessing
 import os
 import signal
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, ProcessPoolExecutor, wait
 from functools import partial
@@ -62,6 +63,13 @@ def prepare_worker() -> None:
         clean_up()
         os._exit(1)
 
+    def follow_parent() -> None:
+        parent = multiprocessing.parent_process()
+        assert parent
+        parent.join()
+        leave()
+
+    threading.Thread(target=follow_parent, daemon=True).start()  # In case it is killed outright.
     prepare_process()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent hears it, and stops us.
     signal.signal(signal.SIGTERM, leave)

@@ -6,6 +6,7 @@ comes the real executable.
 
 from __future__ import annotations
 
+import signal
 from collections.abc import Callable, Iterator
 from itertools import chain, islice
 
@@ -15,6 +16,8 @@ from driver.checker.verdicts import EXECUTABLE, Behaviour, Problem, Report, Row
 from driver.job import Job, reject_if_invalid
 from driver.options import DEFAULT_STEPS
 from driver.pipeline import run_stages
+from driver.processes import larger_stacks
+from languages.execution.memory import STACK_BYTES
 from languages.kit import Program
 from languages.source import CompileError
 
@@ -63,6 +66,8 @@ def check(
         return Report(rows, expected, program)
     last = check_executable(job, program, stdin, expected)
     on_row(last)
+    if last.verdict == "inconclusive":
+        expected = expected._replace(ending="exhausted", message="the executable's stack overflows")
     return Report(rows, expected, program, last)
 
 
@@ -120,6 +125,11 @@ def check_executable(job: Job, program: Program, stdin: bytes, expected: Behavio
 
     row = Row(EXECUTABLE, job.final_language, "ok")
     try:
-        return row.failing(difference_of_executable(expected, execute(job, program, stdin)))
+        ran = execute(job, program, stdin)
     except BadAssembly as error:
         return row.failing(Problem("form", str(error)))
+    if ran.status == -signal.SIGSEGV:  # Interpreters have more stack than a process usually gets.
+        with larger_stacks(4 * STACK_BYTES):
+            if not difference_of_executable(expected, execute(job, program, stdin)):
+                return row._replace(verdict="inconclusive")
+    return row.failing(difference_of_executable(expected, ran))

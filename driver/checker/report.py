@@ -48,7 +48,7 @@ def conclusion(report: Report, job: Job) -> str:
     if report.expected and report.inconclusive:
         return (
             f"inconclusive: {report.inconclusive}{source_line(report.expected.form, job)}\n"
-            "Form and invariants hold after every pass; behaviour was not compared."
+            "Form and invariants hold after every pass, and no pass is blamed."
         )
     also = ", and so does the executable" if report.executable else ""
     return f"ok: all {len(report.rows)} passes hold{also}"

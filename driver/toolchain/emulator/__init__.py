@@ -14,7 +14,7 @@ from driver.toolchain.emulator.kernel import Kernel
 from driver.toolchain.emulator.machines import MACHINES
 from driver.toolchain.emulator.memory import PAGE, READ_WRITE, TOP
 
-STACK_BYTES, STACK_GUARD = 8 << 20, 64 << 20
+STACK_BYTES, STACK_GUARD = 256 << 20, 64 << 20
 AT_PHDR, AT_PHENT, AT_PHNUM, AT_PAGESZ, AT_HWCAP, AT_RANDOM = 3, 4, 5, 6, 16, 25
 
 
