@@ -12,7 +12,7 @@ from languages.blocks.arithmetic import comparison, conversion, lanewise, operat
 from languages.blocks.flow import blocks_by_label
 from languages.blocks.linking import Linker
 from languages.blocks.types import VECTORS, type_of
-from languages.execution.engine import Cell, Code, Engine, Frame, Routine
+from languages.execution.engine import Cell, Engine, Routine, operands
 from languages.execution.faults import UNSET, Fault, Unsupported
 from languages.execution.world import World
 from languages.kit import Form
@@ -81,7 +81,9 @@ class Interpreter:
             case b.Store(kind, address, value):
                 store, offset = self.world.memory.store[kind], address.offset
                 start = self.address(code, stmt, address)
-                code.perform(stmt, lambda at, it: store(at + offset, it), start, cell(value))
+                code.add(
+                    stmt, "{0}(frame[{1}] + {2}, frame[{3}])", store, start, offset, cell(value)
+                )
             case b.Call(dest, callee, args):
                 if type(callee) is b.Symbol:
                     function = code.constant(self.callable(self.linker.address(callee.name)))
@@ -91,13 +93,14 @@ class Interpreter:
                 code.call(stmt, function, [cell(arg) for arg in args], result)
             case b.Guard(test, left, right, error):
                 holds, fail = comparison(test, type_of(left)), self.failure(error)
-                code.perform(stmt, lambda x, y: holds(x, y) or fail(), cell(left), cell(right))
+                check = "{0}(frame[{1}], frame[{2}]) or {3}()"
+                code.add(stmt, check, holds, cell(left), cell(right), fail)
             case b.SetHeapPointer(value):
                 code.perform(stmt, self.set_heap_pointer, cell(value))
 
     def assign(self, code: Routine, stmt: Form, dest: Cell, value: b.Expr) -> None:
-        def compute(function: Callable[..., Any], *operands: b.Atom) -> None:
-            code.compute(stmt, function, *[self.cell(code, each) for each in operands], dest=dest)
+        def compute(function: Callable[..., Any], *atoms: b.Atom) -> None:
+            code.compute(stmt, function, *[self.cell(code, each) for each in atoms], dest=dest)
 
         match value:
             case b.Binary(op, left, right):
@@ -107,9 +110,7 @@ class Interpreter:
             case b.Load(kind, address):
                 load, offset = self.world.memory.load[kind], address.offset
                 start = self.address(code, stmt, address)
-                code.perform(
-                    stmt, (lambda at: load(at + offset)) if offset else load, start, dest=dest
-                )
+                code.add(stmt, "frame[{0}] = {1}(frame[{2}] + {3})", dest, load, start, offset)
             case b.Convert(op, result, operand):
                 compute(conversion(op, type_of(operand), result), operand)
             case b.Unary(op, operand):
@@ -155,16 +156,13 @@ class Interpreter:
                 code.tail_call(end, routine, [cell(arg) for arg in args])
 
     def jump(self, code: Routine, jump: b.Jump, function: b.Function) -> None:
-        target = code.label(jump.label)
-        sources = [self.cell(code, arg) for arg in jump.args]
-        dests = [code.variable(each.name) for each in blocks_by_label(function)[jump.label].params]
-
-        def pass_arguments(frame: Frame) -> Code:
-            for dest, value in zip(dests, [frame[source] for source in sources], strict=False):
-                frame[dest] = value
-            return target
-
-        code.end(jump, pass_arguments if dests else lambda frame: target)
+        params = blocks_by_label(function)[jump.label].params
+        cells = [code.variable(each.name) for each in params] + [
+            self.cell(code, a) for a in jump.args
+        ]
+        count = len(params)
+        copies = f"{operands(1, count)} = {operands(1 + count, count)}\n" if count else ""
+        code.end(jump, copies + "return {0}", code.label(jump.label), *cells)
 
     def callable(self, address: int) -> Routine | Callable[..., Any]:
         function = self.linker.function_at(address)

@@ -116,8 +116,8 @@ def check_expression(expr: b.Expr, stmt: Form) -> None:
             require(0 <= index < SIZE[type_of(vector)] // 4 > 2, f"there is no lane {index}", stmt)
         case b.Pack(vector, lanes):
             given = [plain(type_of(lane)) for lane in lanes]
-            element, count = VECTORS.get(vector, ("", -1))
-            require(given == [element] * count != [], f"these lanes make no {vector}", stmt)
+            element, width = VECTORS.get(vector, ("", -1))
+            require(given == [element] * width != [], f"these lanes make no {vector}", stmt)
         case b.Load(_, address):
             check_address(address, stmt)
 

@@ -1,33 +1,25 @@
 """The loop that runs every interpreter's program.
 
-An interpreter gives each form its meaning once, by adding steps to a `Routine`: closures that
-read and write the cells of a frame. The engine then runs those, counts them and stops at the
+An interpreter gives each form its meaning once, by adding steps to a `Routine`: they read and
+write the cells of a frame. The engine then runs those, counts them and stops at the
 limit. The program's loops and calls use the engine's stack, not Python's.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 
-from languages.execution.faults import UNSET, Exhausted, Fault, StepLimit, Stop, UnsetUse
+from languages.execution.code import Code, Frame, Step, define, make_step
+from languages.execution.faults import UNSET, Exhausted, Fault, StepLimit, Stop
 from languages.execution.world import World
 from languages.kit import Form
 
-Frame = list[Any]
+__all__ = ["Cell", "Code", "Engine", "Frame", "Routine", "operands"]
+
 Cell = int  # An index into a frame.
-Step = Callable[[Frame], Any]
 CALL_DEPTH_LIMIT = 400_000
-
-
-class Code:
-    """Steps that run one after another; the last returns the `Code` to go on with."""
-
-    __slots__ = ("forms", "steps")
-
-    def __init__(self) -> None:
-        self.steps: list[Step] = []
-        self.forms: list[Form] = []
 
 
 class Engine:
@@ -45,14 +37,14 @@ class Engine:
         world, limit, count = self.world, self.world.step_limit, self.world.steps
         try:
             while code is not None:
-                frame, running = self.frame, code
-                for step in running.steps:
-                    code = step(frame)
-                count += len(running.steps)
+                count += code.size
                 if count > limit:
                     raise StepLimit(f"still running after {limit:,.0f} steps")
+                code = code.run(self.frame)
         except Stop as stop:
-            stop.form = stop.form or running.forms[running.steps.index(step)]
+            assert code is not None and stop.__traceback__ is not None
+            inside = stop.__traceback__.tb_next
+            stop.form = stop.form or (code.form_at(inside) if inside else code.sources[0][0])
             raise
         finally:
             world.steps = count
@@ -66,11 +58,15 @@ class Engine:
                 f"{routine.name} takes {len(routine.parameters)} arguments, not {len(args)}"
             )
         frame = self.frame = routine.cells.copy()
-        for cell, value in zip(routine.parameters, args, strict=False):
-            frame[cell] = value
+        if args:
+            routine.receive(frame, args)
         return routine.entry
 
-    def call(self, routine: Routine, args: Sequence[Any], resume: Code, dest: Cell | None) -> Code:
+    def call(self, routine: Any, args: Sequence[Any], resume: Code, dest: Cell | None) -> Code:
+        if not isinstance(routine, Routine):
+            assert dest is not None
+            self.frame[dest] = routine(*args)
+            return resume
         if len(self.callers) > CALL_DEPTH_LIMIT:
             raise Exhausted("stack exhausted")
         self.callers.append((self.frame, resume, dest, self.world.memory.stack_pointer))
@@ -103,6 +99,7 @@ class Routine:
         translate, self.translate = self.translate, None
         assert translate
         translate(self)
+        self.receive = receiver(tuple(self.parameters))
 
     def constant(self, value: Any) -> Cell:
         self.cells.append(value)
@@ -129,15 +126,18 @@ class Routine:
         self.jump(form, label)
         self.code = label
 
-    def add(self, form: Form, step: Step) -> None:
-        if self.code is not None:
-            trace = self.engine.world.trace
-            self.code.steps.append(self.traced(form, step) if trace else step)
-            self.code.forms.append(form)
+    def add(self, form: Form, template: str, *values: Any) -> None:
+        """Add a step: Python statements over `frame`, with holes for the values."""
+        if self.code is None:
+            return
+        if self.engine.world.trace:
+            call = "return {0}(frame)" if "return" in template else "{0}(frame)"
+            template, values = call, (self.traced(form, make_step(template, values)),)
+        self.code.add(form, template, values)
 
-    def end(self, form: Form, step: Callable[[Frame], Code | None]) -> None:
-        """Add a step that says where to go on."""
-        self.add(form, step)
+    def end(self, form: Form, template: str, *values: Any) -> None:
+        """Add a step that returns where to go on."""
+        self.add(form, template, *values)
         self.code = None
 
     def visible(self, frame: Frame) -> dict[str, Any]:
@@ -158,10 +158,7 @@ class Routine:
         return run_and_report
 
     def copy(self, form: Form, dest: Cell, source: Cell) -> Cell:
-        def step(frame: Frame) -> None:
-            frame[dest] = frame[source]
-
-        self.add(form, step)
+        self.add(form, "frame[{0}] = frame[{1}]", dest, source)
         return dest
 
     def compute(
@@ -169,27 +166,10 @@ class Routine:
     ) -> Cell:
         """`dest = function(*cells)`, which is unset if the function needs an unset operand."""
         result = self.temporary() if dest is None else dest
-        first, last = (cells[0], cells[-1]) if cells else (0, 0)
-
-        def unary(frame: Frame) -> None:
-            try:
-                frame[result] = function(frame[first])
-            except UnsetUse:
-                frame[result] = UNSET
-
-        def binary(frame: Frame) -> None:
-            try:
-                frame[result] = function(frame[first], frame[last])
-            except UnsetUse:
-                frame[result] = UNSET
-
-        def general(frame: Frame) -> None:
-            try:
-                frame[result] = function(*[frame[cell] for cell in cells])
-            except UnsetUse:
-                frame[result] = UNSET
-
-        self.add(form, {1: unary, 2: binary}.get(len(cells), general))
+        call = f"frame[{{0}}] = {{1}}({operands(2, len(cells))})"
+        self.add(
+            form, f"try: {call}\nexcept UnsetUse: frame[{{0}}] = UNSET", result, function, *cells
+        )
         return result
 
     def perform(
@@ -197,22 +177,11 @@ class Routine:
     ) -> Cell:
         """Like `compute`, for what must not need an unset operand: an access, a check, output."""
         result = self.temporary() if dest is None else dest
-        first, last = (cells[0], cells[-1]) if cells else (0, 0)
-
-        def unary(frame: Frame) -> None:
-            frame[result] = function(frame[first])
-
-        def binary(frame: Frame) -> None:
-            frame[result] = function(frame[first], frame[last])
-
-        def general(frame: Frame) -> None:
-            frame[result] = function(*[frame[cell] for cell in cells])
-
-        self.add(form, {1: unary, 2: binary}.get(len(cells), general))
+        self.add(form, f"frame[{{0}}] = {{1}}({operands(2, len(cells))})", result, function, *cells)
         return result
 
     def jump(self, form: Form, label: Code) -> None:
-        self.end(form, lambda frame: label)
+        self.end(form, "return {0}", label)
 
     def branch(
         self,
@@ -222,34 +191,41 @@ class Routine:
         then: Code,
         otherwise: Code,
     ) -> None:
-        """Go to `then` or `otherwise` by `test` of one or two cells."""
-        left, right = cells[0], cells[-1]
-        if len(cells) == 1:
-            self.end(form, lambda frame: then if test(frame[left]) else otherwise)
-        else:
-            self.end(form, lambda frame: then if test(frame[left], frame[right]) else otherwise)
+        choice = f"return {{0}} if {{2}}({operands(3, len(cells))}) else {{1}}"
+        self.end(form, choice, then, otherwise, test, *cells)
 
     def call(
         self, form: Form, callee: Cell, args: Sequence[Cell], dest: Cell | None = None
     ) -> Cell:
         """Call what the cell `callee` holds: a `Routine`, or a Python function from a library."""
         result = self.temporary() if dest is None else dest
-        engine, resume, reachable = self.engine, self.label(), self.code is not None
-
-        def step(frame: Frame) -> Code:
-            function, values = frame[callee], [frame[cell] for cell in args]
-            if isinstance(function, Routine):
-                return engine.call(function, values, resume, result)
-            frame[result] = function(*values)
-            return resume
-
-        self.end(form, step)
+        resume, reachable = self.label(), self.code is not None
+        call = f"return {{0}}(frame[{{1}}], [{operands(4, len(args))}], {{2}}, {{3}})"
+        self.end(form, call, self.engine.call, callee, resume, result, *args)
         self.code = resume if reachable else None
         return result
 
     def tail_call(self, form: Form, callee: Routine, args: Sequence[Cell]) -> None:
-        self.end(form, lambda frame: self.engine.enter(callee, [frame[cell] for cell in args]))
+        self.end(
+            form,
+            f"return {{0}}({{1}}, [{operands(2, len(args))}])",
+            self.engine.enter,
+            callee,
+            *args,
+        )
 
     def leave(self, form: Form, result: Cell) -> None:
-        leave = self.engine.leave
-        self.end(form, lambda frame: leave(frame[result]))
+        self.end(form, "return {0}(frame[{1}])", self.engine.leave, result)
+
+
+@cache
+def operands(first_hole: int, count: int) -> str:
+    """The part of a template that reads some cells."""
+    return ", ".join(f"frame[{{{hole}}}]" for hole in range(first_hole, first_hole + count))
+
+
+@cache
+def receiver(cells: tuple[Cell, ...]) -> Any:
+    """A function that puts a call's arguments into those cells of the new frame."""
+    places = ", ".join(f"frame[{cell}]" for cell in cells)
+    return define(f"def defined(frame, args): [{places}] = args", {})

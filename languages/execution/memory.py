@@ -16,8 +16,11 @@ from languages.blocks.types import SIZE, VECTORS, round_up
 from languages.execution.faults import UNSET, Exhausted, Fault
 
 SET, NOT_SET, FORBIDDEN = 0, 1, 2
+FILLERS = [bytes([state]) for state in (SET, NOT_SET, FORBIDDEN)]
 PAGE_BITS = 12
 PAGE = 1 << PAGE_BITS
+IN_PAGE = PAGE - 1
+UNSIGNED: dict[int, Any] = {1: "B", 2: "H", 4: "I", 8: "Q"}
 GAP = 32  # Forbidden bytes between objects, to catch an access just outside one.
 STACK_TOP = 0x7FFF_0000  # Every address is a positive i32.
 STACK_BYTES = 64 << 20
@@ -30,15 +33,27 @@ class Pages(dict[int, bytearray]):
         self.objects: list[tuple[int, int]] = []  # The end and first state of each.
 
     def __missing__(self, number: int) -> bytearray:
-        page = self[number] = bytearray(PAGE) + bytes([FORBIDDEN]) * PAGE
+        page = self[number] = bytearray(PAGE) + FILLERS[FORBIDDEN] * PAGE
         low, high = number * PAGE, (number + 1) * PAGE
         for index in range(max(0, bisect_right(self.starts, low) - 1), len(self.starts)):
             if self.starts[index] >= high:
                 break
             start, (end, state) = max(self.starts[index], low), self.objects[index]
             if (count := min(end, high) - start) > 0:
-                page[PAGE + start - low : PAGE + start - low + count] = bytes([state]) * count
+                page[PAGE + start - low : PAGE + start - low + count] = FILLERS[state] * count
         return page
+
+
+class Views(dict[int, tuple[Any, Any]]):
+    """Each page's bytes and their states, as arrays of one type of number."""
+
+    def __init__(self, pages: Pages, format: Any) -> None:
+        self.pages, self.format = pages, format
+
+    def __missing__(self, number: int) -> tuple[Any, Any]:
+        page, whole = memoryview(self.pages[number]), UNSIGNED[struct.calcsize(self.format)]
+        self[number] = page[:PAGE].cast(self.format), page[PAGE:].cast(whole)
+        return self[number]
 
 
 class Memory:
@@ -83,8 +98,11 @@ class Memory:
             address, size = address + count, size - count
 
     def mark(self, address: int, size: int, state: int) -> None:
-        for page, start, end in self.pieces(address, size):
-            page[PAGE + start : PAGE + end] = bytes([state]) * (end - start)
+        while size > 0:  # As `pieces` would, but this is part of every call.
+            start = PAGE + (address & IN_PAGE)
+            count = size if start + size <= 2 * PAGE else 2 * PAGE - start
+            self.pages[address >> PAGE_BITS][start : start + count] = FILLERS[state] * count
+            address, size = address + count, size - count
 
     def owned(self, address: int, size: int) -> Iterator[tuple[bytearray, int, int]]:
         if address is UNSET:
@@ -125,61 +143,59 @@ class Memory:
         return bytes(text)
 
     def loader(self, kind: str) -> Callable[[int], Any]:
-        size, pages, is_vector = SIZE[kind], self.pages, kind in VECTORS
-        plain, misaligned = struct.Struct("<" + FORMATS[kind]), min(size, 4) - 1
+        size, layout = SIZE[kind], struct.Struct("<" + FORMATS[kind])
 
         def load_slowly(address: int) -> Any:
             data, states = self.read_with_states(address, size)
-            check_aligned(address, misaligned)
+            check_aligned(address, size)
             if NOT_SET in states:
                 return UNSET
-            return plain.unpack(data) if is_vector else plain.unpack(data)[0]
+            return layout.unpack(data) if kind in VECTORS else layout.unpack(data)[0]
 
-        if is_vector:
+        if kind in VECTORS:
             return load_slowly
-        # One unpacking fetches both the value and, a page further on, its state.
-        unpack = struct.Struct(f"<{FORMATS[kind]}{PAGE - size}x{STATES[size]}").unpack_from
+        views, low_bits, shift = Views(self.pages, FORMATS[kind]), size - 1, size.bit_length() - 1
 
         def load(address: int) -> Any:
-            if address is UNSET or address & (size - 1):
-                return load_slowly(address)
-            value, state = unpack(pages[address >> PAGE_BITS], address & (PAGE - 1))
-            return load_slowly(address) if state else value
+            values, states = views[address >> PAGE_BITS]
+            index = (address & IN_PAGE) >> shift
+            return load_slowly(address) if states[index] or address & low_bits else values[index]
 
         return load
 
     def storer(self, kind: str) -> Callable[[int, Any], None]:
-        size, pages, is_vector = SIZE[kind], self.pages, kind in VECTORS
-        misaligned, all_set, all_unset = min(size, 4) - 1, bytes(size), bytes([NOT_SET]) * size
-        mask = 0 if kind[0] == "f" or is_vector else (1 << 8 * size) - 1
-        layout = struct.Struct("<" + (STATES[size] if mask else FORMATS[kind]))
+        size = SIZE[kind]
+        mask = 0 if kind[0] == "f" or kind in VECTORS else (1 << 8 * size) - 1
+        format = UNSIGNED[size] if mask else FORMATS[kind]
 
         def store_slowly(address: int, value: Any) -> None:
-            if value is UNSET or (is_vector and any(lane is UNSET for lane in value)):
-                self.write(address, all_set, all_unset)
-            elif is_vector:
-                self.write(address, layout.pack(*value))
+            lanes = value if kind in VECTORS and value is not UNSET else [value]
+            if any(lane is UNSET for lane in lanes):
+                self.write(address, bytes(size), FILLERS[NOT_SET] * size)
             else:
-                self.write(address, layout.pack(value & mask if mask else value))
-            check_aligned(address, misaligned)
+                self.write(address, struct.pack(format, *([value & mask] if mask else lanes)))
+            check_aligned(address, size)
+
+        if kind in VECTORS:
+            return store_slowly
+        views, low_bits, shift = Views(self.pages, format), size - 1, size.bit_length() - 1
+        forbidden = int.from_bytes(FILLERS[FORBIDDEN] * size, "little")
 
         def store(address: int, value: Any) -> None:
-            if address is UNSET or value is UNSET or address & (size - 1):
-                return store_slowly(address, value)
-            page, start = pages[address >> PAGE_BITS], address & (PAGE - 1)
-            state = page[PAGE + start : PAGE + start + size]
-            if state != all_set:
-                if FORBIDDEN in state:
-                    return store_slowly(address, value)
-                page[PAGE + start : PAGE + start + size] = all_set
-            return layout.pack_into(page, start, value & mask if mask else value)
+            values, states = views[address >> PAGE_BITS]
+            index = (address & IN_PAGE) >> shift
+            state = states[index]
+            if value is UNSET or address & low_bits or (state and state & forbidden):
+                store_slowly(address, value)
+            else:
+                values[index] = value & mask if mask else value
+                if state:
+                    states[index] = SET
 
-        return store_slowly if is_vector else store
-
-
-STATES = {1: "B", 2: "H", 4: "I", 8: "Q"}
+        return store
 
 
-def check_aligned(address: int, low_bits: int) -> None:
-    if address & low_bits:
-        raise Fault(f"the address {address:#x} is not a multiple of {low_bits + 1}")
+def check_aligned(address: int, size: int) -> None:
+    """No ABI of ours needs more than 4."""
+    if address % min(size, 4):
+        raise Fault(f"the address {address:#x} is not a multiple of {min(size, 4)}")

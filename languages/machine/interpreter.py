@@ -23,7 +23,7 @@ from languages.machine.forms import INCOMING, OUTGOING, Instr, Label, Module, Pr
 from languages.machine.steps import StepWriter
 from languages.targets import target_record
 
-MOST_REGISTERS = 80
+ALL_UNSET = [UNSET] * 72  # More registers than any target has.
 
 
 def interpret(module: Module, world: World) -> int:
@@ -59,7 +59,7 @@ class Interpreter:
         self.target = target = target_record(module.target)
         self.engine = Engine(world)
         self.numbers: dict[str, int] = {}
-        self.registers: list[Any] = [UNSET] * MOST_REGISTERS
+        self.registers: list[Any] = ALL_UNSET.copy()
         self.sp = self.number(target.stack_pointer)
         self.word = target.model.word
         self.pushed = 0 if target.link_register else target.model.word_bytes  # By a call.
@@ -106,20 +106,20 @@ class Interpreter:
         return [self.number(name) for name in saved], [self.number(name) for name in kept]
 
     def spoil_all_but(self, kept: list[int]) -> None:
-        registers, fresh = self.registers, [UNSET] * MOST_REGISTERS
+        registers, fresh = self.registers, ALL_UNSET.copy()
         for number in kept:
             fresh[number] = registers[number]
         registers[:] = fresh
 
     def translate(self, procedure: Procedure, code: Routine) -> None:
         size, slots = self.frame_of(procedure)
-        code.add(procedure, lambda frame: self.open_frame(size - self.pushed))
+        code.add(procedure, "{0}({1})", self.open_frame, size - self.pushed)
         for index, block in enumerate(procedure.blocks):
             if index:
                 code.place(block, code.label(block.label))
             for instr in block.body:
                 self.instruction(code, instr, instr, size - self.pushed, slots)
-        code.end(procedure, partial(fault, f"control runs off the end of {procedure.name}"))
+        code.end(procedure, "raise {0}", Fault(f"control runs off the end of {procedure.name}"))
 
     def frame_of(self, procedure: Procedure) -> tuple[int, dict[str, int]]:
         """The frame's size and each storage's offset, made up if there is no layout yet."""
@@ -140,24 +140,24 @@ class Interpreter:
             for part in opcode.expansion(*instr.args):
                 self.instruction(code, part.set(site=instr.site), written, depth, slots)
         elif opcode.flow == "next":
-            code.add(written, writer.ordinary(instr, opcode))
+            code.add(written, *writer.ordinary(instr, opcode))
         elif opcode.flow == "jump":
             code.jump(written, self.destination(code, instr))
         elif opcode.flow == "branch":
             following = code.label()
             code.end(
-                written, writer.branch(instr, opcode, self.destination(code, instr), following)
+                written, *writer.branch(instr, opcode, self.destination(code, instr), following)
             )
             code.code = following
         elif opcode.flow == "call":
             assert instr.site is not None
             following = code.label()
-            code.end(written, self.call(writer.value(instr.args[0]), instr.site, following))
+            code.end(written, *writer.transfer(instr.args[0], self.call(instr.site, following)))
             code.code = following
         elif opcode.flow == "return":
-            code.end(written, self.leave)
+            code.end(written, "return {0}()", self.leave)
         else:
-            code.end(written, partial(self.tail_call, writer.value(instr.args[0]), depth))
+            code.end(written, *writer.transfer(instr.args[0], partial(self.tail_call, depth)))
 
     def destination(self, code: Routine, instr: Instr) -> Code:
         where = instr.args[0]
@@ -165,27 +165,25 @@ class Interpreter:
             return code.label(where.name)
         assert isinstance(where, Symbol)
 
-        def fail(frame: Frame) -> None:
+        def fail() -> None:
             function = self.linker.function(where.name)
             if isinstance(function, External):
                 function.bind(self.world)()
             raise Fault(f"{where.name} is not a library function that ends the program")
 
         trap = Code()
-        trap.steps, trap.forms = [fail], [instr]
+        trap.add(instr, "{0}()", [fail])
         return trap
 
-    def call(
-        self, callee: Callable[[Frame], int], site: Site, resume: Code
-    ) -> Callable[[Frame], Code]:
+    def call(self, site: Site, resume: Code) -> Callable[[int], Code]:
         _, passed = self.survivors(site.convention, site.arguments)
         saved, kept = self.survivors(site.convention, site.results)
         _, unspoiled = self.survivors(site.convention, ())
         return_address = self.world.memory.allocate(0, 4)
         registers, alignment = self.registers, self.target.stack_alignment
 
-        def step(frame: Frame) -> Code:
-            function = self.linker.function_at(callee(frame))
+        def step(callee: int) -> Code:
+            function = self.linker.function_at(callee)
             if registers[self.sp] % alignment:
                 raise Fault(f"the stack pointer is not a multiple of {alignment} at a call")
             self.spoil_all_but(passed)
@@ -215,15 +213,15 @@ class Interpreter:
         if self.keeps_frames:
             self.registers[self.sp] = bottom
 
-    def tail_call(self, callee: Callable[[Frame], int], depth: int, frame: Frame) -> Code:
-        function = self.linker.function_at(callee(frame))
+    def tail_call(self, depth: int, callee: int) -> Code:
+        function = self.linker.function_at(callee)
         if not isinstance(function, Routine):
             raise Fault("a tail call leaves for a library function")
         if self.keeps_frames:
             self.registers[self.sp] += depth
         return self.engine.enter(function, ())
 
-    def leave(self, frame: Frame) -> Code | None:
+    def leave(self) -> Code | None:
         registers, promise = self.registers, self.promises.pop()
         if self.keeps_frames:
             for number in promise.saved:
@@ -252,7 +250,3 @@ class Interpreter:
                 raise Fault(f"the callee-saved register {name} is not as the caller left it")
         if address is UNSET or address != promise.return_address:
             raise Fault("the return address has been overwritten")
-
-
-def fault(message: str, frame: Frame) -> None:
-    raise Fault(message)

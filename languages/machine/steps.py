@@ -1,15 +1,14 @@
 """Turning an instruction and its table entry into one step for the engine.
 
-Fetching operands through closures would cost more than the instruction itself, so the step is
-written out as Python, once for each shape of instruction. For `addl 8(%rsp), %eax`:
+For `addl 8(%rsp), %eax`, with the holes filled in:
 
-    def step(frame):
-        at1 = (regs[p0] + p1) & 0xFFFFFFFFFFFFFFFF
-        in1 = p2(at1)
-        try:
-            regs[p4] = p3((regs[p5] & 0xFFFFFFFF ^ 0x80000000) - 0x80000000, in1) & 0xFFFFFFFF
-        except UnsetUse:
-            regs[p4] = UNSET
+    at1 = (registers[7] + 8) & 0xFFFFFFFFFFFFFFFF
+    in1 = load_i32(at1)
+    try:
+        out = add(<registers[0], as a signed number>, in1)
+        registers[0] = out & 0xFFFFFFFF
+    except UnsetUse:
+        registers[0] = UNSET
 
 Registers and variables hold bits, as an unsigned integer; the meaning gets numbers.
 """
@@ -17,13 +16,11 @@ Registers and variables hold bits, as an unsigned integer; the meaning gets numb
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from languages.blocks.forms import Slot, Symbol, Var
 from languages.blocks.types import FLOATS, SIZE, VECTORS
-from languages.execution.engine import Code, Routine, Step
-from languages.execution.faults import UNSET, UnsetUse
+from languages.execution.engine import Code, Routine
 from languages.machine.bits import RAW, decoder, encoder
 from languages.machine.forms import Home, Imm, Instr, Mem, Reg
 from languages.machine.opcodes import Opcode, Rule
@@ -32,34 +29,27 @@ if TYPE_CHECKING:
     from languages.machine.interpreter import Interpreter
 
 
-@cache
-def step_maker(body: str, parameters: int) -> Callable[..., Step]:
-    names = ", ".join(f"p{number}" for number in range(parameters))
-    indented = body.replace("\n", "\n  ")
-    scope: dict[str, Any] = {"UNSET": UNSET, "UnsetUse": UnsetUse}
-    exec(f"def make(regs, {names}):\n def step(frame):\n  {indented}\n return step", scope)
-    return scope["make"]  # type: ignore[no-any-return]
+Source = tuple[Any, ...]  # A template, then the values for its holes.
 
 
 class StepWriter:
     def __init__(self, machine: Interpreter, code: Routine, slots: dict[str, int]) -> None:
         self.machine, self.code, self.slots = machine, code, slots
-        self.parameters: list[Any] = []
+        self.values: list[Any] = [machine.registers]
         self.lines: list[str] = []
 
     def given(self, value: Any) -> str:
-        self.parameters.append(value)
-        return f"p{len(self.parameters) - 1}"
+        self.values.append(value)
+        return f"{{{len(self.values) - 1}}}"
 
-    def finish(self, *lines: str) -> Step:
-        maker = step_maker("\n".join([*self.lines, *lines]), len(self.parameters))
-        return maker(self.machine.registers, *self.parameters)
+    def finish(self, *lines: str) -> Source:
+        return "\n".join([*self.lines, *lines]), *self.values
 
     def bits(self, operand: Any) -> str:
         """The expression for an operand that is not in memory."""
         form = type(operand)
         if form is Reg:
-            return f"regs[{self.given(self.machine.number(operand.name))}]"
+            return f"{{0}}[{self.given(self.machine.number(operand.name))}]"
         if form is Var or form is Home:
             name = operand.name if form is Var else f"home[{operand.offset}]"
             return f"frame[{self.given(self.code.variable(name))}]"
@@ -94,25 +84,27 @@ class StepWriter:
             value = f"{self.given(decoder(kind))}({self.bits(operand)})"
         else:
             mask, sign = (1 << 8 * SIZE[kind]) - 1, (kind[0] != "u") << 8 * SIZE[kind] - 1
-            value = f"(({self.bits(operand)} & {mask} ^ {sign}) - {sign})"
+            # Most numbers are small, and Python is much quicker with those.
+            small = f"(bits := {self.bits(operand)}) < {min(sign or mask, 2**30 - 1)}"
+            value = f"(bits if {small} else (bits & {mask} ^ {sign}) - {sign})"
         if type(operand) is Mem or rule.strict:
             self.lines.append(f"in{number} = {value}{' + 0' * rule.strict}")
             return f"in{number}"
         return value
 
     def write(self, number: int, operand: Any, rule: Rule) -> tuple[str, str]:
-        """Formats for the statements that store a result, and that store an unset one."""
+        """The statements that store `RESULT`, and that store an unset one."""
         kind = rule.kind
         if type(operand) is Mem:
             store = self.given(self.machine.world.memory.store[self.memory_kind(rule)])
-            return f"{store}(at{number}, {{}})", f"{store}(at{number}, UNSET)"
+            return f"{store}(at{number}, RESULT)", f"{store}(at{number}, UNSET)"
         dest = self.bits(operand)
         if kind is None:
-            encoded = "{}"
+            encoded = "RESULT"
         elif kind in VECTORS or (kind in FLOATS and not rule.raw):
-            encoded = f"{self.given(encoder(kind))}({{}})"
+            encoded = f"{self.given(encoder(kind))}(RESULT)"
         else:
-            encoded = f"{{}} & {(1 << 8 * SIZE[kind]) - 1}"
+            encoded = f"RESULT & {(1 << 8 * SIZE[kind]) - 1}"
         return f"{dest} = {encoded}", f"{dest} = UNSET"
 
     def meaning(self, instr: Instr, opcode: Opcode) -> tuple[str, list[tuple[str, str]]]:
@@ -127,7 +119,7 @@ class StepWriter:
         call = inputs[0] if opcode.move else f"{self.given(opcode.meaning)}({', '.join(inputs)})"
         return call, outputs
 
-    def ordinary(self, instr: Instr, opcode: Opcode) -> Step:
+    def ordinary(self, instr: Instr, opcode: Opcode) -> Source:
         if opcode.meaning is None:
             call, outputs = "None", list[tuple[str, str]]()
         else:
@@ -136,19 +128,22 @@ class StepWriter:
         return self.finish(
             "try:",
             f" out = {call}",
-            *[" " + store.format(out) for (store, _), out in zip(outputs, results, strict=False)],
+            *[
+                " " + store.replace("RESULT", out)
+                for (store, _), out in zip(outputs, results, strict=False)
+            ],
             "except UnsetUse:",
             *[f" {unset}" for _, unset in outputs or [("", "pass")]],
             *[f"{self.bits(Reg(name))} = UNSET" for name in opcode.clobbers],
         )
 
-    def branch(self, instr: Instr, opcode: Opcode, taken: Code, following: Code) -> Step:
+    def branch(self, instr: Instr, opcode: Opcode, taken: Code, following: Code) -> Source:
         test, _ = self.meaning(instr, opcode)
         return self.finish(f"return {self.given(taken)} if {test} else {self.given(following)}")
 
-    def value(self, operand: Any) -> Step:
-        """A function of the frame that gives an address-sized operand's bits."""
-        word = self.machine.target.model.word
+    def transfer(self, operand: Any, go: Callable[[int], Code]) -> Source:
+        """A call or a tail call: `go` gets the address that the operand gives."""
         if type(operand) is Mem:
             self.lines.append(f"at0 = {self.address(operand)}")
-        return self.finish(f"return {self.read(0, operand, Rule(word))}")
+        callee = self.read(0, operand, Rule(self.machine.target.model.word, raw=True))
+        return self.finish(f"return {self.given(go)}({callee})")

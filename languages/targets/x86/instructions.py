@@ -23,15 +23,22 @@ READS_FLAGS, SETS_FLAGS = [(Reg("flags"), Rule(None))], [(Reg("flags"), Rule(Non
 SUFFIX = {"i32": "l", "i64": "q", "f32": "ss", "f64": "sd"}
 TWO = "{1}, {0}"  # AT&T syntax puts the destination last.
 
-# Each condition, its opposite, and when it holds.
-CONDITIONS: list[tuple[str, str, Callable[[Any], bool]]] = [
-    ("e", "ne", lambda flags: flags[0]),
-    ("b", "ae", lambda flags: flags[1]),
-    ("be", "a", lambda flags: flags[0] or flags[1]),
-    ("l", "ge", lambda flags: flags[2]),
-    ("le", "g", lambda flags: flags[0] or flags[2]),
-    ("p", "np", lambda flags: flags[3]),
-]
+Flags = tuple[bool, bool, bool, bool]
+# When each condition holds. They come in opposite pairs.
+CONDITIONS: dict[str, Callable[[Flags], bool]] = {
+    "e": lambda flags: flags[0],
+    "ne": lambda flags: not flags[0],
+    "b": lambda flags: flags[1],
+    "ae": lambda flags: not flags[1],
+    "be": lambda flags: flags[0] or flags[1],
+    "a": lambda flags: not (flags[0] or flags[1]),
+    "l": lambda flags: flags[2],
+    "ge": lambda flags: not flags[2],
+    "le": lambda flags: flags[0] or flags[2],
+    "g": lambda flags: not (flags[0] or flags[2]),
+    "p": lambda flags: flags[3],
+    "np": lambda flags: not flags[3],
+}
 
 
 def instructions(x: Operands) -> list[Opcode]:
@@ -41,14 +48,9 @@ def instructions(x: Operands) -> list[Opcode]:
         opcodes += [*arithmetic(x, type), *multiplication(x, type)]
     for float_type in ("f32", "f64"):
         opcodes += floating_point(x, float_type, integers)
-    for name, opposite, holds in CONDITIONS:
-        opcodes += conditional(x, name, opposite, holds, integers)
-        opcodes += conditional(x, opposite, name, negation(holds), integers)
+    for number, (name, holds) in enumerate(CONDITIONS.items()):
+        opcodes += conditional(x, name, list(CONDITIONS)[number ^ 1], holds, integers)
     return opcodes
-
-
-def negation(holds: Callable[[Any], bool]) -> Callable[[Any], bool]:
-    return lambda flags: not holds(flags)
 
 
 def two(name: str, dest: Rule, source: Rule, meaning: Callable[..., Any], **more: Any) -> Opcode:
@@ -66,10 +68,10 @@ def arithmetic(x: Operands, type: Type) -> list[Opcode]:
         by_less_than_width = operation(op, type)
         return lambda value, count: by_less_than_width(value, count % bits)
 
-    def compare(a: int, b: int) -> tuple[bool, ...]:
-        return a == b, (a < b) == ((a < 0) == (b < 0)) and a != b, a < b, False
+    def compare(a: int, b: int) -> Flags:
+        return a == b, a < b if (a < 0) == (b < 0) else b < 0, a < b, False
 
-    def test(a: int, b: int) -> tuple[bool, ...]:
+    def test(a: int, b: int) -> Flags:
         return a & b == 0, False, a & b < 0, False
 
     return [
@@ -208,7 +210,7 @@ def floating_point(x: Operands, type: Type, integers: list[Type]) -> list[Opcode
         whole = all(isinstance(arg, Reg) for arg in args)
         return f"{'movaps' if whole else 'mov' + s} {TWO}".format(*texts)
 
-    def compare(a: float, b: float) -> tuple[bool, ...]:
+    def compare(a: float, b: float) -> Flags:
         unordered = a != a or b != b
         return unordered or a == b, unordered or a < b, False, unordered
 
