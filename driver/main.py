@@ -98,12 +98,25 @@ def prepare_process() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
 
 
+def give_up() -> NoReturn:
+    """On Python 3.10 the work has a thread of its own, which an interrupt does not unwind."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    sys.stdout = sys.stderr = io.StringIO()
+    from driver.processes import clean_up
+    from driver.workers import stop_workers
+
+    stop_workers()
+    clean_up()
+    show_cursor = "\x1b[?25h" * os.isatty(2)  # A progress bar may have hidden it.
+    os.write(2, f"{show_cursor}driver: interrupted\n".encode())
+    os._exit(128 + signal.SIGINT)
+
+
 def main() -> NoReturn:
     prepare_process()
     try:
         status = call(sys.argv[1:])
     except KeyboardInterrupt:
-        print("driver: interrupted", file=sys.stderr)
-        status = 128 + signal.SIGINT
+        give_up()
     gc.freeze()  # Spares the last collection.
     sys.exit(status)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import atexit
 import os
 import shlex
 import shutil
@@ -72,7 +71,6 @@ def stop(child: subprocess.Popen[bytes]) -> None:
     child.wait(timeout=60)  # With a timeout it polls, which is safe in a signal handler.
 
 
-@atexit.register  # On Python 3.10 an interrupt does not unwind the thread that does the work.
 def clean_up() -> None:
     for child in list(running):
         stop(child)

@@ -76,5 +76,8 @@ def prepare_worker() -> None:
 
 
 def stop_workers() -> None:
-    for worker in multiprocessing.active_children():
+    workers = multiprocessing.active_children()
+    for worker in workers:
         worker.terminate()
+    for worker in workers:
+        worker.join(timeout=10)

@@ -43,7 +43,7 @@ def test_an_interrupted_command_leaves_nothing(write, tmp_path, words, number):
     )
     eventually(lambda: len(list(tmp_path.glob("started-*"))) == (2 if "test" in words else 1))
     driver.send_signal(number)
-    assert driver.communicate(timeout=60)[1].endswith(b"driver: interrupted\n")
+    assert driver.communicate(timeout=30)[1].endswith(b"driver: interrupted\n")
     assert driver.returncode == 130
     for mark in tmp_path.glob("started-*"):
         with pytest.raises(ProcessLookupError):
