@@ -10,11 +10,15 @@ from languages.blocks import forms as b
 from languages.blocks.arithmetic import wrap
 from languages.blocks.types import SIZE
 from languages.targets import data_model
+from languages.blocks.flow import graph
+from passes.analysis.definitions import homes
+from passes.analysis.emitting import Code
 
 # `sext(i + c)` is `sext(i) + c` unless the sum wraps. For a small c, an index that wrapped would
 # be some two thousand million elements from its base, so no access has one.
 SMALL = 1 << 20
 DEEPEST = 12
+LARGEST_OFFSET = 1 << 24
 
 
 class Sum(NamedTuple):
@@ -54,6 +58,33 @@ def as_sum(address: b.Address, definitions: Mapping[str, b.Expr]) -> Sum:
     if address.index is not None:
         constant += add(address.index, address.scale, DEEPEST)
     return Sum({atom: factor for atom, factor in terms.items() if factor}, wrap(constant, word))
+
+
+class AddressWriter:
+    """Appends the arithmetic for addresses, least changeable part first, and none of it twice."""
+
+    def __init__(self, function: b.Function, code: Code) -> None:
+        self.function, self.code = function, code
+        self.made: dict[tuple[b.Atom | None, b.Atom, int], b.Atom] = {}
+
+    def changeability(self, term: tuple[b.Atom, int]) -> tuple[int, bool, int, str]:
+        atom, factor = term
+        if type(atom) is not b.Var:
+            return -1, factor != 1, 0, ""
+        flow, home = graph(self.function), homes(self.function)[atom.name]
+        return flow.depth(home), factor != 1, flow.rank[home], atom.name
+
+    def write(self, address: Sum) -> b.Address:
+        code, made, word = self.code, self.made, data_model().word
+        total: b.Atom | None = None
+        for atom, factor in sorted(address.terms.items(), key=self.changeability):
+            if (total, atom, factor) not in made:
+                part = code.op("mul", code.convert("sext", word, atom), factor)
+                made[total, atom, factor] = code.op("add", total, part) if total else part
+            total = made[total, atom, factor]
+        if total and abs(address.constant) < LARGEST_OFFSET:
+            return b.Address(total, address.constant)
+        return b.Address(code.op("add", total or b.Int(0, word), address.constant))
 
 
 class Place(NamedTuple):

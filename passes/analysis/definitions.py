@@ -91,3 +91,9 @@ def arguments(function: Function) -> dict[str, list[Atom]]:
         for block in function.blocks
         for index, param in enumerate(block.params)
     }
+
+
+def is_reentered(function: Function, label: str) -> bool:
+    """A jump leads back to the block: it heads a loop, or is a way into an irreducible one."""
+    flow = graph(function)
+    return any(flow.rank[source] >= flow.rank[label] for source in flow.predecessors[label][-1:])

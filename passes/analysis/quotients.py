@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from languages.blocks.arithmetic import unsigned
-from languages.blocks.forms import Atom, Int
-from languages.blocks.types import SIZE
+from languages.blocks.forms import Atom, Int, Select
+from languages.blocks.types import SIZE, type_of
 from languages.targets import data_model
-from passes.analysis.emitting import Code
+from passes.analysis.emitting import Code, integer
 from passes.analysis.intervals import WHOLE, Interval
+from passes.analysis.selecting import has_conditional_move
 
 
 def divided(
@@ -23,7 +24,11 @@ def divided(
     if magnitude < 2 or (magnitude.bit_count() > 1 and bits > word_bits):
         return None
     low, high = known or WHOLE[divisor.type]
-    division = Division(code, x, magnitude, bits, widen and bits < word_bits)
+    division = Division(code, x, magnitude, bits, widen)
+    if op == "rem" and magnitude.bit_count() == 1:
+        if low >= 0:
+            return code.op("and", x, magnitude - 1)
+        return code.op("sub", x, code.op("and", division.biased(), -magnitude))
     if low >= 0:
         result = division.unsigned(high.bit_length())
     else:
@@ -34,9 +39,10 @@ def divided(
 
 
 class Division:
-    def __init__(self, code: Code, x: Atom, divisor: int, bits: int, is_widened: bool) -> None:
+    def __init__(self, code: Code, x: Atom, divisor: int, bits: int, is_scalar: bool) -> None:
         self.code, self.x, self.divisor = code, x, divisor
-        self.bits, self.is_widened = bits, is_widened
+        self.bits, self.is_scalar = bits, is_scalar
+        self.is_widened = is_scalar and bits < 8 * data_model().word_bytes
 
     def reciprocal(self, significant: int) -> tuple[int, int]:
         """The least m and s with `x * m >> s == x // divisor` for all x up to `2**significant`."""
@@ -45,12 +51,19 @@ class Division:
             shift += 1
         return -(-(1 << shift) // self.divisor), shift
 
+    def biased(self) -> Atom:
+        """x, raised if it is negative so that shifting it rounds toward zero."""
+        code, x, shift = self.code, self.x, self.divisor.bit_length() - 1
+        if shift > 1 and self.is_scalar and has_conditional_move():
+            raised = code.op("add", x, self.divisor - 1)
+            return code.let(Select("lt", x, integer(0, type_of(x)), raised, x))
+        sign = code.op("sar", x, self.bits - 1) if shift > 1 else x
+        return code.op("add", x, code.op("shr", sign, self.bits - shift))
+
     def signed(self) -> Atom:
         code, x, bits = self.code, self.x, self.bits
         if self.divisor.bit_count() == 1:
-            shift = self.divisor.bit_length() - 1
-            sign = code.op("sar", x, bits - 1) if shift > 1 else x
-            return code.op("sar", code.op("add", x, code.op("shr", sign, bits - shift)), shift)
+            return code.op("sar", self.biased(), self.divisor.bit_length() - 1)
         factor, shift = self.reciprocal(bits - 1)
         if self.is_widened:
             product = code.op("mul", code.convert("sext", "i64", x), factor)

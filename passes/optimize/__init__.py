@@ -40,6 +40,7 @@ ORDER = [
     *TIDY,
     "convert_ifs",
     "inline_recursion",
+    "guess_remainders",
     "divide_by_constants",
     "number_values",
     *TIDY,

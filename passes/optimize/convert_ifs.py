@@ -24,7 +24,8 @@ from passes.analysis.editing import with_blocks
 from passes.analysis.effects import is_speculable, pinned
 from passes.analysis.emitting import Code
 from passes.analysis.optimization import optimization
-from passes.analysis.ranges import is_reentered
+from passes.analysis.definitions import is_reentered
+from passes.analysis.selecting import has_conditional_move
 
 BUDGET = 10  # For both arms and the selections, in additions.
 COSTS = {"mul": 2, "div": 5, "rem": 6, "udiv": 4, "urem": 5}
@@ -92,7 +93,7 @@ def converted(block: b.Block, branch: b.Branch, yes: Arm, no: Arm) -> b.Block | 
             )
         else:
             return None
-    if sum(map(cost, code)) > BUDGET:
+    if sum(map(cost, code)) > (BUDGET if has_conditional_move() else BUDGET // 3):
         return None
     end = b.Jump(yes.end.label, results) if type(yes.end) is b.Jump else b.Return(results[0])
     return block.set(body=[*block.body, *code], end=end)

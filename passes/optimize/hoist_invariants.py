@@ -19,6 +19,10 @@ from passes.analysis.aliasing import Memory, memory_of
 from passes.analysis.definitions import defined_in
 from passes.analysis.editing import with_blocks, with_body
 from passes.analysis.effects import is_arithmetic, is_check, is_in_bounds, may_trap, pinned
+from languages.kit import here
+from passes.analysis.effects import access, with_address
+from passes.analysis.emitting import Code
+from passes.analysis.speculation import harmless_address
 from passes.analysis.optimization import informed_optimization
 from passes.analysis.preheaders import entries, with_preheaders
 from passes.analysis.rounds import certain_blocks, is_quiet, shallow_loops
@@ -31,12 +35,12 @@ def hoist_invariants(function: b.Function, unit: b.Unit) -> b.Function:
     prepared = with_preheaders(function)
     blocks, memory = dict(blocks_by_label(prepared)), memory_of(prepared, unit)
     for loop in reversed(shallow_loops(prepared)):
-        hoist(loop, blocks, memory, unit)
+        hoist(loop, blocks, memory)
     result = with_blocks(prepared, blocks.values())
     return function if result is prepared else result
 
 
-def hoist(loop: Loop, blocks: dict[str, b.Block], memory: Memory, unit: b.Unit) -> None:
+def hoist(loop: Loop, blocks: dict[str, b.Block], memory: Memory) -> None:
     function, labels = memory.function, certain_blocks(loop, memory.function)
     varying = {var.name for label in labels for var in defined_in(blocks[label])}
     overwritten = memory.written_in(loop)
@@ -46,24 +50,32 @@ def hoist(loop: Loop, blocks: dict[str, b.Block], memory: Memory, unit: b.Unit) 
             return False
         if type(stmt) is b.Assign and is_arithmetic(stmt):
             return is_certain or not may_trap(stmt.value)
-        if type(stmt) is b.Assign and type(load := stmt.value) is b.Load:
-            is_safe = is_certain or is_in_bounds(load, function, unit)
-            return is_safe and not load.volatile and not memory.reads(stmt) & overwritten
+        if type(stmt) is b.Assign and type(stmt.value) is b.Load:
+            return not stmt.value.volatile and not memory.reads(stmt) & overwritten
         if type(stmt) is b.Call:
             is_same = memory.effects(stmt).is_pure and not memory.reads(stmt) & overwritten
             return is_certain and is_same
         return is_certain and is_check(stmt)
 
-    moved: list[b.Stmt] = []
+    def move(stmt: b.Stmt, is_certain: bool) -> bool:
+        if not can_move(stmt, is_certain):
+            return False
+        if not is_certain and (load := access(stmt)):
+            here.at = stmt.at
+            if not (address := harmless_address(load, memory, moved)):
+                return False
+            stmt = with_address(stmt, address)
+        moved.append(stmt)
+        if dest := written(stmt):
+            varying.remove(dest.name)
+        return True
+
+    moved = Code()
     is_clean = True  # Nothing so far can be seen, stop the program or go on for ever.
     for label, is_certain in labels.items():
         body = []
         for stmt in blocks[label].body:
-            if varying.isdisjoint(reads(stmt)) and can_move(stmt, is_certain and is_clean):
-                moved.append(stmt)
-                if dest := written(stmt):
-                    varying.remove(dest.name)
-            else:
+            if not (varying.isdisjoint(reads(stmt)) and move(stmt, is_certain and is_clean)):
                 body.append(stmt)
                 is_clean = is_clean and is_quiet(stmt, memory)
         blocks[label] = with_body(blocks[label], body)

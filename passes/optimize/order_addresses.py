@@ -17,49 +17,32 @@ from languages.blocks.flow import graph
 from languages.blocks.types import type_of
 from languages.kit import here
 from languages.targets import data_model
-from passes.analysis.addresses import as_sum
+from passes.analysis.addresses import AddressWriter, Sum, as_sum
 from passes.analysis.definitions import definitions, homes
 from passes.analysis.editing import with_blocks, with_body
 from passes.analysis.effects import access, with_address
 from passes.analysis.emitting import Code
 from passes.analysis.optimization import optimization
 
-LARGEST_OFFSET = 1 << 24
 
 
 @optimization
 def order_addresses(function: b.Function) -> b.Function:
-    flow, word = graph(function), data_model().word
-
-    def changeability(term: tuple[b.Atom, int]) -> tuple[int, bool, int, str]:
-        atom, factor = term
-        if type(atom) is not b.Var:
-            return -1, factor != 1, 0, ""
-        home = homes(function)[atom.name]
-        return flow.depth(home), factor != 1, flow.rank[home], atom.name
-
-    def reorder(address: b.Address, code: Code, made: dict[Hashable, b.Atom]) -> b.Address:
-        terms, constant = as_sum(address, definitions(function))
-        is_tagged = any(type_of(atom) == "value" for atom in (address.base, *terms))
-        is_direct = address.index is None and list(terms) == [address.base]
-        if is_tagged or is_direct or not terms or abs(constant) > LARGEST_OFFSET:
-            return address
-        total: b.Atom | None = None
-        for atom, factor in sorted(terms.items(), key=changeability):
-            if (total, atom, factor) not in made:
-                part = code.op("mul", code.convert("sext", word, atom), factor)
-                made[total, atom, factor] = code.op("add", total, part) if total else part
-            total = made[total, atom, factor]
-        assert total
-        return b.Address(total, constant)
-
     blocks = []
     for block in function.blocks:
-        code, made = Code(), dict[Hashable, b.Atom]()
+        code = Code()
+        writer = AddressWriter(function, code)
         for stmt in block.body:
             if reached := access(stmt):
-                here.at = stmt.at
-                stmt = with_address(stmt, reorder(reached.address, code, made))
+                here.at, total = stmt.at, as_sum(reached.address, definitions(function))
+                if needs_order(reached.address, total):
+                    stmt = with_address(stmt, writer.write(total))
             code.append(stmt)
         blocks.append(with_body(block, code))
     return with_blocks(function, blocks)
+
+
+def needs_order(address: b.Address, total: Sum) -> bool:
+    is_tagged = any(type_of(atom) == "value" for atom in (address.base, *total.terms))
+    is_direct = address.index is None and total.terms == {address.base: 1}
+    return not is_tagged and not is_direct

@@ -5,7 +5,8 @@
     c = b + x                        c = b + i
 
 Wrapping arithmetic is associative, so this is exact. A sum takes in each part that nothing outside
-it uses, and is rebuilt only if that leaves less to do in its loop.
+it uses, and is rebuilt only if that leaves less to do in its loop, or less to do after the
+terms that wait for the previous round.
 """
 
 from __future__ import annotations
@@ -22,6 +23,7 @@ from passes.analysis.definitions import homes, use_counts
 from passes.analysis.editing import with_blocks, with_body
 from passes.analysis.effects import pinned
 from passes.analysis.emitting import Code, integer
+from passes.analysis.lateness import EARLY, finishing_times, lateness
 from passes.analysis.optimization import optimization
 
 MOST_TERMS = 24  # All of them are live at once in the rebuilt sum.
@@ -95,15 +97,16 @@ def build(dest: b.Var, terms: dict[b.Atom, int], function: b.Function) -> Code:
     code, constant = Code(), terms.pop(b.Int(1, "i64"))
     factors = {atom: factor for atom, f in terms.items() if (factor := wrap(f, dest.type))}
 
-    def group(atom: b.Atom) -> tuple[int, int]:
-        return depth_of(atom, function), -abs(factors[atom])
+    def group(atom: b.Atom) -> tuple[int, int, int]:
+        late = lateness(function).get(getattr(atom, "name", ""), EARLY)
+        return depth_of(atom, function), late, -abs(factors[atom])
 
     total: b.Atom | None = None
     ordered = sorted(factors, key=lambda atom: (*group(atom), factors[atom] < 0))
     innermost = depth_of(dest, function)
-    for (depth, _), members in groupby(ordered, key=group):
+    for (depth, late, _), members in groupby(ordered, key=group):
         first, *others = members
-        if total and depth == innermost > depth_of(ordered[0], function):
+        if total and (late != EARLY or depth == innermost > depth_of(ordered[0], function)):
             total, constant = code.op("add", total, constant), 0
         part, factor = first, factors[first]
         for atom in others:
@@ -122,8 +125,8 @@ def depth_of(atom: b.Atom, function: b.Function) -> int:
     return graph(function).depth(homes(function)[atom.name]) if type(atom) is b.Var else 0
 
 
-def cost(stmts: list[b.Stmt], block: b.Block, function: b.Function) -> tuple[int, int]:
-    """The work that cannot leave the block's loop, and all the work."""
+def cost(stmts: list[b.Stmt], block: b.Block, function: b.Function) -> tuple[int, int, int]:
+    """The work that cannot leave the block's loop; when the result is ready; and all the work."""
     depth, home = graph(function).depth, homes(function)
     varies: dict[str, bool] = {}
     inside = total = 0
@@ -141,4 +144,4 @@ def cost(stmts: list[b.Stmt], block: b.Block, function: b.Function) -> tuple[int
             for name in reads(stmt)
         )
         inside, total = inside + work * varies[stmt.dest.name], total + work
-    return inside, total
+    return inside, max(finishing_times(stmts, lateness(function)).values(), default=0), total

@@ -19,7 +19,7 @@ from passes.analysis.editing import with_blocks
 from passes.analysis.folding import decide, fold
 from passes.analysis.intervals import WHOLE, given, outcome
 from passes.analysis.optimization import optimization
-from passes.analysis.ranges import is_reentered
+from passes.analysis.definitions import is_reentered
 from passes.analysis.repair import repair_ssa
 
 LARGEST_COPY = 6  # Statements.

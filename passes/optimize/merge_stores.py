@@ -1,0 +1,68 @@
+"""Where several paths end by storing to one address, store once, after they have met.
+
+    yes:  i32[p] = 1; goto join            yes:        goto store(1)
+    no:   i32[p] = x; goto join     =>     no:         goto store(x)
+                                           store(v):   i32[p] = v; goto join
+
+The arms are then often short and harmless enough for `convert-ifs`.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from languages.blocks import forms as b
+from languages.blocks.builder import temporary
+from languages.blocks.flow import blocks_by_label, graph
+from languages.blocks.types import loaded, type_of
+from languages.kit import fresh, here
+from passes.analysis.addresses import AddressWriter, Place, as_sum, place_of
+from passes.analysis.definitions import definitions, in_order, is_reentered
+from passes.analysis.editing import with_blocks
+from passes.analysis.effects import is_arithmetic
+from passes.analysis.emitting import Code
+from passes.analysis.optimization import optimization
+
+
+@optimization
+def merge_stores(function: b.Function) -> b.Function:
+    blocks, flow = dict(blocks_by_label(function)), graph(function)
+    for join in in_order(function):
+        sources = flow.predecessors[join.label]
+        if is_reentered(function, join.label):  # Only the latches, so that the loop keeps its shape.
+            loop = flow.loop_of.get(join.label)
+            sources = loop.latches if loop and loop.header == join.label else []
+        groups: dict[tuple[b.Kind, Place], list[tuple[b.Block, b.Store]]] = defaultdict(list)
+        for source in sources if len(sources) > 1 else ():
+            if store := last_store(blocks[source]):
+                place = place_of(store, definitions(function))
+                groups[store.kind, place].append((blocks[source], store))
+        for group in groups.values():
+            if len(group) > 1:
+                blocks.update({block.label: block for block in merged(group, join, function)})
+    return with_blocks(function, blocks.values())
+
+
+def last_store(block: b.Block) -> b.Store | None:
+    """A store after which the block only computes, and jumps."""
+    for stmt in reversed(block.body) if type(block.end) is b.Jump else ():
+        if not is_arithmetic(stmt):
+            if type(stmt) is b.Store and not stmt.volatile and type_of(stmt.address.base) != "value":
+                return stmt
+            break
+    return None
+
+
+def merged(group: list[tuple[b.Block, b.Store]], join: b.Block, function: b.Function) -> list[b.Block]:
+    _, first = group[0]
+    here.at, label, code = first.at, fresh("store"), Code()
+    value = temporary(loaded(first.kind), "stored")
+    address = AddressWriter(function, code).write(as_sum(first.address, definitions(function)))
+    code.append(b.Store(first.kind, address, value))
+    params = [temporary(param.type, param.name) for param in join.params]
+    blocks = [b.Block(label, code, b.Jump(join.label, params), [*params, value])]
+    for block, store in group:
+        assert type(block.end) is b.Jump
+        end = block.end.set(label=label, args=[*block.end.args, store.value])
+        blocks.append(block.set(body=[stmt for stmt in block.body if stmt is not store], end=end))
+    return blocks
