@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from languages.blocks import forms as b
 from languages.blocks.arithmetic import wrap
+from languages.blocks.flow import graph
 from languages.blocks.types import SIZE
 from languages.targets import data_model
-from languages.blocks.flow import graph
 from passes.analysis.definitions import homes
 from passes.analysis.emitting import Code
 

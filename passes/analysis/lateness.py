@@ -46,4 +46,9 @@ def finishing_times(body: Iterable[b.Stmt], before: Mapping[str, int]) -> dict[s
 
 
 def is_step(expr: b.Expr | None, param: b.Var) -> bool:
-    return type(expr) is b.Binary and expr.op == "add" and expr.left == param and type(expr.right) is b.Int
+    return (
+        type(expr) is b.Binary
+        and expr.op == "add"
+        and expr.left == param
+        and type(expr.right) is b.Int
+    )

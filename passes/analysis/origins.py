@@ -45,6 +45,10 @@ class Provenance:
         base = self.of(address.base)
         return added(base, self.of(address.index)) if address.index and address.scale == 1 else base
 
+    def adopt(self, var: b.Var, source: b.Atom) -> None:
+        """Note a new variable that points where `source` does."""
+        self.known[var.name] = self.of(source)
+
     def trace(self) -> None:
         """Start from no origins at all, and add to them until they are complete."""
         carriers: dict[str, b.Expr | list[b.Atom]] = {}

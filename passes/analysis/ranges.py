@@ -20,7 +20,14 @@ from languages.blocks.types import INTEGERS, type_of
 from languages.kit import remembered
 from passes.analysis.calls import call_graph, call_sites, callee_name, fits
 from passes.analysis.conditions import Fact, both_ways, conditions, facts_on_edge
-from passes.analysis.definitions import assigned_in, homes, in_order, incoming, is_reentered, read_in
+from passes.analysis.definitions import (
+    assigned_in,
+    homes,
+    in_order,
+    incoming,
+    is_reentered,
+    read_in,
+)
 from passes.analysis.intervals import INT64, WHOLE, Interval, exact, given, hull, outcome, within
 
 GUESSES = 2  # How often a growing variable may try a bound that the function mentions.

@@ -36,4 +36,6 @@ def harmless_address(reached: b.Load | b.Store, memory: Memory, code: Code) -> b
         return None
     start, last = found[0], integer(found[1] - SIZE[reached.kind], data_model().word)
     wanted = code.op("add", address.base, address.offset)
-    return b.Address(code.let(b.Select("ule", code.op("sub", wanted, start), last, wanted, start)))
+    chosen = code.let(b.Select("ule", code.op("sub", wanted, start), last, wanted, start))
+    memory.origins.adopt(chosen, start)
+    return b.Address(chosen)

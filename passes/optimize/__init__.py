@@ -38,6 +38,8 @@ ORDER = [
     "hoist_invariants",
     "promote_memory",
     *TIDY,
+    "merge_stores",
+    "simplify_cfg",
     "convert_ifs",
     "inline_recursion",
     "guess_remainders",

@@ -19,12 +19,11 @@ from languages.blocks.operands import atoms, reads, substitute
 from languages.blocks.types import FLOATS, INTEGERS, type_of
 from languages.kit import here
 from passes.analysis.cloning import rename_statements
-from passes.analysis.definitions import defined_in, homes, in_order
+from passes.analysis.definitions import defined_in, homes, in_order, is_reentered
 from passes.analysis.editing import with_blocks
 from passes.analysis.effects import is_speculable, pinned
 from passes.analysis.emitting import Code
 from passes.analysis.optimization import optimization
-from passes.analysis.definitions import is_reentered
 from passes.analysis.selecting import has_conditional_move
 
 BUDGET = 10  # For both arms and the selections, in additions.

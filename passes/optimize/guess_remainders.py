@@ -29,7 +29,9 @@ def guess_remainders(function: b.Function) -> b.Function:
         head, body = block, list[b.Stmt]()
         for stmt in () if block.cold else block.body:
             match stmt:
-                case b.Assign(dest, b.Binary("rem", x, b.Int(m, "i32")) as slow) if is_likely(x, m, function):
+                case b.Assign(dest, b.Binary("rem", x, b.Int(m, "i32")) as slow) if is_likely(
+                    x, m, function
+                ):
                     here.at, join = stmt.at, fresh("join")
                     small, rare = quick_way(x, m, join), slow_way(slow, join)
                     ways = b.Jump(small.label), b.Jump(rare.label)
@@ -45,8 +47,12 @@ def guess_remainders(function: b.Function) -> b.Function:
 
 def is_likely(x: b.Atom, modulus: int, function: b.Function) -> bool:
     match definition(x, function):
-        case b.Binary("add", left, right) if LARGE <= modulus <= 1 << 30 and modulus.bit_count() > 1:
-            return all(getattr(definition(each, function), "op", "") != "mul" for each in (left, right))
+        case b.Binary("add", left, right) if (
+            LARGE <= modulus <= 1 << 30 and modulus.bit_count() > 1
+        ):
+            return all(
+                getattr(definition(each, function), "op", "") != "mul" for each in (left, right)
+            )
     return False
 
 

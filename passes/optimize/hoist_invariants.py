@@ -15,17 +15,23 @@ from languages.analysis.graph import Loop
 from languages.blocks import forms as b
 from languages.blocks.flow import blocks_by_label, graph
 from languages.blocks.operands import reads, written
+from languages.kit import here
 from passes.analysis.aliasing import Memory, memory_of
 from passes.analysis.definitions import defined_in
 from passes.analysis.editing import with_blocks, with_body
-from passes.analysis.effects import is_arithmetic, is_check, is_in_bounds, may_trap, pinned
-from languages.kit import here
-from passes.analysis.effects import access, with_address
+from passes.analysis.effects import (
+    access,
+    is_arithmetic,
+    is_check,
+    may_trap,
+    pinned,
+    with_address,
+)
 from passes.analysis.emitting import Code
-from passes.analysis.speculation import harmless_address
 from passes.analysis.optimization import informed_optimization
 from passes.analysis.preheaders import entries, with_preheaders
 from passes.analysis.rounds import certain_blocks, is_quiet, shallow_loops
+from passes.analysis.speculation import harmless_address
 
 
 @informed_optimization

@@ -29,7 +29,9 @@ def merge_stores(function: b.Function) -> b.Function:
     blocks, flow = dict(blocks_by_label(function)), graph(function)
     for join in in_order(function):
         sources = flow.predecessors[join.label]
-        if is_reentered(function, join.label):  # Only the latches, so that the loop keeps its shape.
+        if is_reentered(
+            function, join.label
+        ):  # Only the latches, so that the loop keeps its shape.
             loop = flow.loop_of.get(join.label)
             sources = loop.latches if loop and loop.header == join.label else []
         groups: dict[tuple[b.Kind, Place], list[tuple[b.Block, b.Store]]] = defaultdict(list)
@@ -47,13 +49,19 @@ def last_store(block: b.Block) -> b.Store | None:
     """A store after which the block only computes, and jumps."""
     for stmt in reversed(block.body) if type(block.end) is b.Jump else ():
         if not is_arithmetic(stmt):
-            if type(stmt) is b.Store and not stmt.volatile and type_of(stmt.address.base) != "value":
+            if (
+                type(stmt) is b.Store
+                and not stmt.volatile
+                and type_of(stmt.address.base) != "value"
+            ):
                 return stmt
             break
     return None
 
 
-def merged(group: list[tuple[b.Block, b.Store]], join: b.Block, function: b.Function) -> list[b.Block]:
+def merged(
+    group: list[tuple[b.Block, b.Store]], join: b.Block, function: b.Function
+) -> list[b.Block]:
     _, first = group[0]
     here.at, label, code = first.at, fresh("store"), Code()
     value = temporary(loaded(first.kind), "stored")

@@ -10,20 +10,15 @@ can leave it. Afterwards an address is a base and an offset, until `fold-address
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-
 from languages.blocks import forms as b
-from languages.blocks.flow import graph
 from languages.blocks.types import type_of
 from languages.kit import here
-from languages.targets import data_model
 from passes.analysis.addresses import AddressWriter, Sum, as_sum
-from passes.analysis.definitions import definitions, homes
+from passes.analysis.definitions import definitions
 from passes.analysis.editing import with_blocks, with_body
 from passes.analysis.effects import access, with_address
 from passes.analysis.emitting import Code
 from passes.analysis.optimization import optimization
-
 
 
 @optimization

@@ -14,12 +14,11 @@ from languages.blocks.forms import Atom, Block, Branch, Function, Int, Jump, Var
 from languages.blocks.operands import map_jumps, substitute
 from languages.kit import fresh
 from passes.analysis.conditions import conditions, facts_on_edge
-from passes.analysis.definitions import assigned_in, in_order, incoming
+from passes.analysis.definitions import assigned_in, in_order, incoming, is_reentered
 from passes.analysis.editing import with_blocks
 from passes.analysis.folding import decide, fold
 from passes.analysis.intervals import WHOLE, given, outcome
 from passes.analysis.optimization import optimization
-from passes.analysis.definitions import is_reentered
 from passes.analysis.repair import repair_ssa
 
 LARGEST_COPY = 6  # Statements.
