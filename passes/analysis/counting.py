@@ -1,0 +1,185 @@
+"""How often a loop goes round, and how to declare a pass by what it does to one loop."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from languages.analysis.graph import Loop
+from languages.blocks import forms as b
+from languages.blocks.arithmetic import NEGATED, SWAPPED
+from languages.blocks.flow import graph
+from languages.blocks.types import SIZE, type_of
+from languages.kit import Pass, here
+from languages.ssa import SSA
+from passes.analysis.aliasing import Memory, memory_of
+from passes.analysis.conditions import Fact, conditions, facts_on_edge
+from passes.analysis.editing import with_blocks
+from passes.analysis.effects import pinned
+from passes.analysis.emitting import integer
+from passes.analysis.folding import decide
+from passes.analysis.induction import Induction
+from passes.analysis.optimization import each_function, left_alone_by
+from passes.analysis.repair import repair_ssa
+
+LARGEST_LOOP = 1000  # In statements. Beyond that, what a round costs is all that matters.
+UPWARD, DOWNWARD = ("lt", "le", "ult", "ule", "ne"), ("gt", "ge", "ugt", "uge", "ne")
+
+
+class Limit(NamedTuple):
+    """The latch goes round again if `counter test bound`."""
+
+    test: b.Test
+    counter: b.Atom
+    bound: b.Atom
+    step: int
+
+
+class CountedLoop(Induction):
+    def __init__(self, function: b.Function, loop: Loop, unit: b.Unit) -> None:
+        super().__init__(function, loop)
+        self.unit = unit
+        self.storage: list[b.Storage] = []  # What an edit adds to the function's frame.
+
+    def from_this_round(self) -> CountedLoop:
+        """The same loop, counted from a round in progress. Its setup may run anywhere in that."""
+        now = CountedLoop(self.function, self.loop, self.unit)
+        now.starts = list(self.params)
+        now.__dict__.update(guarded=self.guarded, memory=self.memory)
+        return now
+
+    @cached_property
+    def memory(self) -> Memory:
+        return memory_of(self.function, self.unit)
+
+    @cached_property
+    def limit(self) -> Limit | None:
+        end = self.latch.end
+        if (
+            type(end) is not b.Branch
+            or len(self.loop.blocks & {end.then.label, end.otherwise.label}) > 1
+        ):
+            return None
+        test, counter, bound = end.test, end.left, end.right
+        if self.is_outside(counter):
+            test, counter, bound = SWAPPED[test], bound, counter
+        self.__dict__["limit"] = None  # Finding the step may ask what never wraps.
+        step = self.step(counter)
+        if type(step) is not b.Int or not step.value or not self.is_outside(bound):
+            return None
+        test = test if end.then is self.back else NEGATED[test]
+        is_closing_in = (
+            test in (UPWARD if step.value > 0 else DOWNWARD) and abs(step.value) < 1 << 30
+        )
+        return Limit(test, counter, bound, step.value) if is_closing_in else None
+
+    @cached_property
+    def guarded(self) -> b.Var | None:
+        """The parameter that the latch tests, if its start is known to pass the same test."""
+        if not self.limit or self.limit.counter not in self.back.args:
+            return None
+        index = list(self.back.args).index(self.limit.counter)
+        is_known = self.holds(self.limit.test, self.starts[index], self.limit.bound)
+        return self.params[index] if is_known and self.step(self.params[index]) else None
+
+    def holds(self, test: str, left: b.Atom, right: b.Atom) -> bool:
+        """Do the branches that lead to the loop show this?"""
+        if type(left) is not b.Var:
+            test, left, right = SWAPPED[test], right, left
+        if type(left) is not b.Var or len(self.entries) > 1:
+            return bool(decide(test, left, right))
+        source, jump = self.entries[0]
+        facts: list[Fact] = conditions(self.function).at(left.name, source)
+        facts = facts + facts_on_edge(self.function, source, jump)
+        return any(f.left == left and f.right == right and f.settles(test) for f in facts)
+
+    def never_wraps(self, atom: b.Atom) -> bool:
+        limit = self.limit
+        is_tight = limit is not None and (limit.test, limit.step) in (("lt", 1), ("gt", -1))
+        return bool(limit and is_tight and self.guarded and atom in (self.guarded, limit.counter))
+
+    @cached_property
+    def repeats(self) -> b.Atom:
+        """How often the latch is sure to go round again: an unsigned number. It needs a `limit`."""
+        assert self.limit
+        test, counter, bound, step = self.limit
+        code, start = self.setup, self.first(self.guarded or counter)
+        gap = code.op("sub", bound, start) if step > 0 else code.op("sub", start, bound)
+        is_strict = test[-1] == "t" or test == "ne"
+        count = self.whole_steps(code.op("add", gap, -is_strict))
+        if self.guarded:
+            return count
+        if test == "ne":
+            return self.whole_steps(gap)
+        none = integer(0, type_of(gap))
+        return code.atom(b.Select(test, start, bound, code.op("add", count, 1), none))
+
+    def whole_steps(self, gap: b.Atom) -> b.Atom:
+        assert self.limit
+        size = abs(self.limit.step)
+        if size.bit_count() == 1:
+            return self.setup.op("shr", gap, size.bit_length() - 1)
+        return self.setup.op("udiv", gap, size)
+
+    @cached_property
+    def is_exact(self) -> bool:
+        """After `repeats`, the latch is sure to leave: the counter cannot leap over its bound."""
+        assert self.limit
+        test, counter, bound, step = self.limit
+        if abs(step) == 1 and test[-1] != "e" or (test == "ne" and abs(step) == 1):
+            return True
+        if type(bound) is not b.Int or test == "ne":
+            return False
+        half = 1 << 8 * SIZE[type_of(counter)] - 1
+        place = (bound.value + half * (test[0] != "u")) % (2 * half)
+        return 0 <= place + step < 2 * half
+
+
+Improvement = Callable[[CountedLoop], Sequence[b.Block] | None]
+
+
+def loop_optimization(*, height: int = 1, times: int = 1) -> Callable[[Improvement], Pass]:
+    """Declare a pass that gives new blocks for a loop, or None. They may assign a variable twice.
+
+    It sees the loops with at most `height` levels, inner ones first, up to `times` times over.
+    """
+
+    def declare(improve: Improvement) -> Pass:
+        def run(function: b.Function, unit: b.Unit) -> b.Function:
+            for _ in range(times):
+                if improve in left_alone_by(function) or not graph(function).loops:
+                    break
+                improved = improve_loops(function, unit, improve, height)
+                if improved is function:
+                    left_alone_by(function).add(improve)
+                function = improved
+            return function
+
+        declared: Any = improve
+        return Pass(declared, each_function(run), SSA, SSA, ())
+
+    return declare
+
+
+def improve_loops(
+    function: b.Function, unit: b.Unit, improve: Improvement, height: int
+) -> b.Function:
+    if pinned(function):
+        return function
+    blocks: list[b.Block] = []
+    storage = list(function.storage)
+    heights: dict[Loop, int] = {}
+    for loop in reversed(graph(function).loops):
+        heights[loop] = 1 + max([heights[child] for child in loop.children], default=0)
+        if heights[loop] > height or len(loop.latches) > 1:
+            continue
+        names_used, counted = here.counter, CountedLoop(function, loop, unit)
+        here.at = counted.latch.end.at
+        if counted.size <= LARGEST_LOOP and not counted.header.cold and (new := improve(counted)):
+            blocks += new
+            storage += counted.storage
+            heights[loop] = height  # The loops around it wait until next time.
+        else:
+            here.counter = names_used  # So that an unchanged program stays the same object.
+    return repair_ssa(with_blocks(function, blocks)).set(storage=storage) if blocks else function

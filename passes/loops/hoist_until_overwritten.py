@@ -1,0 +1,77 @@
+"""Take out of a loop a load that one of its rounds may overwrite, and start again after that round.
+
+for j in 0 .. n:                        while j < n:
+    x = row[k]                 =>           x = row[k]
+    row[j] = f(x)                           for j up to k, or if k is behind to n:
+                                                row[j] = f(x)
+"""
+
+from __future__ import annotations
+
+from languages.blocks import forms as b
+from languages.blocks.builder import temporary
+from languages.blocks.types import SIZE, type_of
+from languages.kit import fresh
+from passes.analysis.addresses import place_of
+from passes.analysis.counting import CountedLoop, loop_optimization
+from passes.analysis.definitions import definitions
+from passes.analysis.effects import access
+from passes.analysis.emitting import Code, integer
+from passes.analysis.flattening import can_flatten
+from passes.analysis.induction import is_constant, resized
+
+LONGEST_RUN = 1 << 20  # In so few rounds, an index that wraps cannot come back into its array.
+
+
+@loop_optimization()
+def hoist_until_overwritten(loop: CountedLoop) -> list[b.Block] | None:
+    if not loop.limit or not loop.exit or not can_flatten(loop):
+        return None
+    now = loop.from_this_round()
+    code, hoisted = now.setup, []
+    repeats = resized(now.repeats, "i32", code)
+    repeats = least(repeats, b.Int(LONGEST_RUN, "i32"), code)
+    for stmt in loop.header.body:
+        if type(stmt) is b.Store:
+            break
+        load = access(stmt)
+        if load and loop.is_outside(load.address.base) and (safe := safe_repeats(load, now)):
+            repeats = code.convert("trunc", "i32", least(safe, resized(repeats, safe, code), code))
+            hoisted.append(stmt)
+    if not hoisted:
+        return None
+    left, run, between = temporary("i32", "left"), fresh("run"), fresh("between")
+    stepping = Code()
+    back = b.Jump(run, [*loop.back.args, stepping.op("add", left, -1)])
+    blocks = list(loop.blocks)
+    blocks[blocks.index(loop.latch)] = loop.latch.set(
+        body=[*loop.latch.body, *stepping],
+        end=b.Branch("ne", left, b.Int(0, "i32"), back, b.Jump(between)),
+    )
+    kept = [stmt for stmt in blocks[0].body if stmt not in hoisted]
+    return [
+        loop.header.set(body=[*code, *hoisted], end=b.Jump(run, [*loop.params, repeats])),
+        blocks[0].set(label=run, params=[*loop.params, left], body=kept),
+        *blocks[1:],
+        b.Block(between, [], loop.latch.end),
+    ]
+
+
+def least(one: b.Atom, other: b.Atom, code: Code) -> b.Atom:
+    return code.atom(b.Select("ult", one, other, one, other))
+
+
+def safe_repeats(load: b.Load | b.Store, now: CountedLoop) -> b.Atom | None:
+    """The rounds before the one that stores to a cell, if the loop stores along just one row."""
+    objects, size, code = now.memory.objects(load.address), SIZE[load.kind], now.setup
+    stores = [s for s in now.statements if type(s) is b.Store and now.memory.writes(s) & objects]
+    if len({place_of(store, definitions(now.function)) for store in stores}) != 1:
+        return None
+    stride = now.stride(stores[0].address)
+    if SIZE[stores[0].kind] != size or not (
+        is_constant(stride, size) or is_constant(stride, -size)
+    ):
+        return None
+    ends = [now.first_address(load.address), now.first_address(stores[0].address)]
+    gap = code.op("sub", *(ends if is_constant(stride, size) else ends[::-1]))
+    return code.op("shr", gap, integer(size.bit_length() - 1, type_of(gap)))

@@ -1,0 +1,64 @@
+"""Test at the end of each loop, and once before it, so that a round takes one branch.
+
+    before:   goto test(0)                              before:   if 0 < n goto body(0) else done
+    test(i):  if i < n goto body else done      =>      body(i):  ...
+    body:     ...; goto test(i + 1)                               if i + 1 < n goto body(i + 1)
+                                                                  else done
+
+The body is now sure to run once the loop is entered, so its loads can be hoisted; and its paths
+meet in one latch, which the other loop passes rely on.
+"""
+
+from __future__ import annotations
+
+from languages.analysis.graph import Loop
+from languages.blocks.flow import blocks_by_label, graph
+from languages.blocks.forms import Block, Branch, Function, Jump
+from languages.blocks.builder import temporary
+from languages.blocks.operands import jumps
+from languages.kit import fresh
+from passes.analysis.definitions import defined_in
+from passes.analysis.editing import retarget, with_blocks
+from passes.analysis.effects import pinned
+from passes.analysis.optimization import optimization
+from passes.analysis.repair import repair_ssa
+
+LONGEST_TEST = 16
+
+
+@optimization
+def rotate_loops(function: Function) -> Function:
+    if not graph(function).loops:
+        return function
+    blocks = dict(blocks_by_label(function))
+    for loop in graph(function).loops:
+        header = blocks[loop.header]
+        if is_tested_at_end(loop, function):
+            continue
+        if can_be_copied(header, loop, function):
+            latch = header.set(label=fresh("latch"))
+        elif len(loop.latches) > 1:
+            params = [temporary(param.type, param.name) for param in header.params]
+            latch = Block(fresh("latch"), [], Jump(header.label, params), params, at=header.at)
+        else:
+            continue
+        blocks[latch.label] = latch
+        for label in loop.latches:
+            blocks[label] = retarget(blocks[label], {header.label: latch.label})
+    rotated = with_blocks(function, blocks.values())
+    return function if rotated is function else repair_ssa(rotated)
+
+
+def is_tested_at_end(loop: Loop, function: Function) -> bool:
+    latch, *others = loop.latches
+    return not others and not loop.blocks.issuperset(graph(function).successors[latch])
+
+
+def can_be_copied(header: Block, loop: Loop, function: Function) -> bool:
+    """It must leave the loop, or go on to a block that can become the new header."""
+    inside = [jump.label for jump in jumps(header.end) if jump.label in loop.blocks]
+    if type(header.end) is not Branch or len(inside) != 1 or len(header.body) > LONGEST_TEST:
+        return False
+    if any(var.name in pinned(function) for var in defined_in(header)):
+        return False
+    return graph(function).predecessors[inside[0]] == [header.label]

@@ -1,0 +1,25 @@
+"""Cut a nest that walks both rows and columns into strips, whose cache lines last from row to row.
+
+for i in 0 .. n:                     for s in 0, 32, .. m:
+    for j in 0 .. m:         =>          for i in 0 .. n:
+        b[i][j] = a[j][i]                    for j in s .. min(s + 32, m):
+                                                 b[i][j] = a[j][i]
+"""
+
+from __future__ import annotations
+
+from languages.blocks.forms import Block, Int
+from passes.analysis.counting import CountedLoop, loop_optimization
+from passes.analysis.nests import as_nest
+
+WIDTH = 32
+SHORT = 256  # So many lines stay in the cache anyway.
+
+
+@loop_optimization(height=2)
+def tile(loop: CountedLoop) -> list[Block] | None:
+    nest = as_nest(loop)
+    if not nest or not (nest.count(near_in="outer") and nest.count(near_in="inner")):
+        return None
+    is_short = type(nest.repeats) is Int and 0 <= nest.repeats.value < SHORT
+    return None if is_short else nest.in_strips(WIDTH)

@@ -1,0 +1,78 @@
+"""Write out every round of a loop whose number of rounds is known and small.
+
+    loop(i):  s = s + x / i                          s = s + x / 1
+              j = i * 2                     =>       s = s + x / 2
+              if j < 8 goto loop(j) ...              s = s + x / 4
+
+The rounds are counted by running the counter's arithmetic. A loop may be larger if its copies
+become much cheaper: if a divisor or the outcome of a branch is then a constant.
+"""
+
+from __future__ import annotations
+
+from languages.blocks import forms as b
+from languages.blocks.arithmetic import DIVISIONS
+from languages.blocks.operands import reads, substitute
+from passes.analysis.cloning import copy_blocks
+from passes.analysis.counting import CountedLoop, loop_optimization
+from passes.analysis.effects import access
+from passes.analysis.folding import decide, fold
+from passes.analysis.widening import lane_count
+
+MOST_ROUNDS = 32
+BUDGET, RICH_BUDGET = 160, 640  # In statements, for all the copies.
+LARGEST_FUNCTION = 1500  # In blocks.
+
+
+@loop_optimization(times=3)
+def unroll_fully(loop: CountedLoop) -> list[b.Block] | None:
+    end = loop.latch.end
+    if type(end) is not b.Branch or len(loop.function.blocks) > LARGEST_FUNCTION:
+        return None
+    leave = end.otherwise if end.then is loop.back else end.then
+    if leave.label in loop.loop.blocks or not (counted := count_rounds(loop, end)):
+        return None
+    rounds, constants = counted
+    if rounds > 1 and rounds * loop.size > budget(loop, rounds, constants):
+        return None
+    blocks: list[b.Block] = []
+    following = leave
+    for _ in range(rounds):  # Last first.
+        copies, labels = copy_blocks(loop.blocks)
+        latch = labels[loop.latch.label]
+        blocks += [each.set(end=following) if each.label == latch else each for each in copies]
+        following = loop.back.set(label=labels[loop.header.label])
+    return [loop.entered(following.set(args=loop.starts)), *blocks]
+
+
+def count_rounds(loop: CountedLoop, end: b.Branch) -> tuple[int, set[str]] | None:
+    """The number of rounds, and the variables that are constants in the last."""
+    args = loop.starts
+    for rounds in range(1, min(MOST_ROUNDS, RICH_BUDGET // loop.size + 1) + 1):
+        known = {p.name: a for p, a in zip(loop.params, args, strict=True) if type(a) is b.Int}
+        for stmt in loop.statements if known else ():
+            if type(stmt) is b.Assign and all(name in known for name in reads(stmt)):
+                if type(value := fold(substitute(stmt.value, known))) is b.Int:
+                    known[stmt.dest.name] = value
+        holds = decide(end.test, substitute(end.left, known), substitute(end.right, known))
+        if holds is None:
+            return None
+        if holds != (end.then is loop.back):
+            return rounds, set(known)
+        args = list(substitute(loop.back, known).args)
+    return None
+
+
+def budget(loop: CountedLoop, rounds: int, constants: set[str]) -> int:
+    if any(type(stmt) is b.Call for stmt in loop.statements):
+        return 0
+    for stmt in loop.statements:
+        match stmt:
+            case b.Assign(_, b.Binary(op, _, b.Var(name))) if op in DIVISIONS and name in constants:
+                return RICH_BUDGET
+    for block in loop.blocks:
+        if type(block.end) is b.Branch and block is not loop.latch:
+            if constants.issuperset(reads(block.end.left) + reads(block.end.right)):
+                return RICH_BUDGET // 2
+    suits_vectors = lane_count() > 1 and rounds > 8 and any(map(access, loop.statements))
+    return 0 if suits_vectors else BUDGET
