@@ -10,11 +10,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Mapping
+from functools import cache
 
 from languages.kit import Violation, here
 from languages.machine import effects
 from languages.machine.effects import effect, instructions, leaves, moved, place, variables
-from languages.machine.forms import Home, Instr, Module, Procedure, Reg
+from languages.machine.forms import Home, Instr, Module, Procedure, Reg, Site
 from languages.machine.invariants import each_procedure
 from languages.machine.opcodes import bank_of
 from languages.machine.target import Target
@@ -29,9 +30,15 @@ def check_places(procedure: Procedure, places: Mapping[str, str], target: Target
     tenants: dict[str, int] = defaultdict(int)
     for name, where in places.items():
         tenants[where] |= bit[name]
-    spoiled = {c: sum(tenants[r] for r in regs) for c, regs in target.clobbered.items()}
-    values = [name for name, each in variables(procedure).items() if each.type == "value"]
-    hidden = sum(bit[name] for name in values if f"%{places.get(name)}" in registers)
+    types = {name: each.type for name, each in variables(procedure).items()}
+
+    @cache
+    def spoiled_by(call: Site) -> int:
+        return sum(
+            bit[name]
+            for name, where in places.items()
+            if where in target.unsafe_across(call, types.get(name, "i32"))
+        )
 
     def step(instr: Instr, lost: int) -> int:
         reads, writes = effect(instr)
@@ -43,8 +50,7 @@ def check_places(procedure: Procedure, places: Mapping[str, str], target: Target
                     instr,
                 )
         if instr.site is not None:
-            # The collector cannot update a value that is in a register.
-            lost |= spoiled[instr.site.convention] | (hidden if instr.site.collects else 0)
+            lost |= spoiled_by(Site(instr.site.convention, [], collects=instr.site.collects))
         pair = moved(instr)
         for name in writes:
             if name in places:
@@ -134,8 +140,7 @@ def graph_exact(procedure: Procedure, target: Target) -> None:
                     conflict(written, other, instr, required=(written, other) != pair)
             for name in sorted(live & known.keys()) if instr.site else ():
                 assert instr.site is not None
-                moves_it = instr.site.collects and known[name].type == "value"
-                for register in target.clobbered["tail" if moves_it else instr.site.convention]:
+                for register in sorted(target.unsafe_across(instr.site, known[name].type)):
                     conflict(name, f"%{register}", instr, required=True)
             live = live.difference(writes).union(reads)
     for name, neighbours in edges.items():

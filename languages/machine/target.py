@@ -8,8 +8,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from languages.blocks.forms import Kind, Type
+from languages.blocks.types import VECTORS
 from languages.machine.conventions import Convention
-from languages.machine.forms import Home, Imm, Instr, Label, Mem, Operand, Procedure
+from languages.machine.forms import Home, Imm, Instr, Label, Mem, Operand, Procedure, Site
 from languages.machine.opcodes import Bank, Opcode
 from languages.machine.syntax import Syntax
 from languages.targets import DataModel
@@ -77,6 +78,15 @@ class Target:
     def saved_type(self, register: str) -> Type:
         """How much of a register a callee saves."""
         return "f64" if register in self.allocatable["float"] else self.model.word
+
+    def unsafe_across(self, call: Site, type: Type) -> frozenset[str]:
+        """The registers in which a variable of that type would not outlast a call.
+
+        No register is safe for a value that the collector may move, as it looks only in the frame,
+        nor for a vector, as callees save at most a double.
+        """
+        needs_frame = type in VECTORS or (call.collects and type == "value")
+        return self.clobbered["tail" if needs_frame else call.convention]
 
     @cached_property
     def clobbered(self) -> dict[str, frozenset[str]]:

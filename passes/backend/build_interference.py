@@ -27,7 +27,7 @@ from languages.targets import target_record
 def build_interference(procedure: Procedure) -> Procedure:
     target, known = target_record(), variables(procedure)
     conflicts: dict[str, set[str]] = defaultdict(set)
-    calls_crossed: dict[str, set[str]] = defaultdict(set)  # Their conventions.
+    unsafe: dict[str, set[frozenset[str]]] = defaultdict(set)  # For each kind of call crossed.
     for block in procedure.blocks:
         live = set(block.live or ())
         for instr in reversed(list(block.body)) if block.label in graph(procedure).rank else ():
@@ -41,8 +41,7 @@ def build_interference(procedure: Procedure) -> Procedure:
             live.difference_update(writes)
             if instr.site is not None:
                 for name in live & known.keys():
-                    moves_it = instr.site.collects and known[name].type == "value"
-                    calls_crossed[name].add("tail" if moves_it else instr.site.convention)
+                    unsafe[name].add(target.unsafe_across(instr.site, known[name].type))
             live.update(reads)
 
     banks = {bank: set[str]() for bank in target.allocatable}
@@ -53,8 +52,8 @@ def build_interference(procedure: Procedure) -> Procedure:
     def node(name: str) -> Node:
         bank = bank_of(known[name].type)
         taken = {registers[bank][each] for each in registers[bank].keys() & conflicts[name]}
-        for convention in calls_crossed.get(name, ()):
-            taken |= target.clobbered[convention].intersection(registers[bank].values())
+        for spoiled in unsafe.get(name, ()):
+            taken |= spoiled.intersection(registers[bank].values())
         return Node(known[name], sorted(conflicts[name] & banks[bank]), sorted(taken))
 
     blocks = [block.set(live=None) for block in procedure.blocks]

@@ -14,7 +14,7 @@ from languages.blocks.arithmetic import (
 from languages.blocks.builder import temporary
 from languages.blocks.types import FLOATS, SIZE, loaded, plain, type_of
 from languages.machine.bits import encoder
-from languages.machine.forms import Imm, Label, Mem, Operand, Reg
+from languages.machine.forms import Imm, Label, Mem, Operand, Procedure, Reg
 from languages.placed.forms import Get, Invoke, Put
 from languages.targets.x86.instructions import SUFFIX
 from languages.targets.x86.operands import fits_32_bits
@@ -283,6 +283,14 @@ class Selection(Selector):
         from passes.x86.vectors import select_vector  # Few programs need it.
 
         select_vector(self, stmt)
+
+    def procedure(self, function: b.Function) -> Procedure:
+        selected = super().procedure(function)
+        if self.unit.cpu != "avx2":
+            return selected
+        from passes.x86.vectors import with_upper_halves_cleared
+
+        return with_upper_halves_cleared(selected, function)
 
     # Tests.
 
