@@ -6,6 +6,7 @@ itself. After it the program must, and is checked at every return.
 
 from __future__ import annotations
 
+import pkgutil
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
@@ -27,11 +28,15 @@ ALL_UNSET = [UNSET] * 72  # More registers than any target has.
 
 
 def interpret(module: Module, world: World) -> int:
-    return Interpreter(module, world, keeps_frames=True).run()
+    return interpreter_for(module)(module, world, keeps_frames=True).run()
 
 
 def interpret_assembly(module: Module, world: World) -> int:
-    return Interpreter(module, world, keeps_frames=False).run()
+    return interpreter_for(module)(module, world, keeps_frames=False).run()
+
+
+def interpreter_for(module: Module) -> type[Interpreter]:
+    return pkgutil.resolve_name(target_record(module.target).interpreter)  # type: ignore[no-any-return]
 
 
 class Promise(NamedTuple):
@@ -72,7 +77,11 @@ class Interpreter:
             routines[-1].machine = self
         self.linker = Linker(world, module.runtime, routines, module.data)
         self.linkage = Linkage(world, target.conventions["c"], self.read, self.write)
-        self.stack_bottom = world.memory.allocate(STACK_BYTES)
+        self.stack_bottom, self.stack_top = self.make_stack()
+
+    def make_stack(self) -> tuple[int, int]:
+        bottom = self.world.memory.allocate(STACK_BYTES)
+        return bottom, bottom + STACK_BYTES - 64
 
     def number(self, register: str) -> int:
         return self.numbers.setdefault(register, len(self.numbers))
@@ -89,7 +98,7 @@ class Interpreter:
         entry = self.linker.function(self.module.entry)
         if not isinstance(entry, Routine):
             raise Unsupported(f"the program has no function {self.module.entry}")
-        convention, stack = self.target.conventions["c"], self.stack_bottom + STACK_BYTES - 64
+        convention, stack = self.target.conventions["c"], self.stack_top
         for index, name in enumerate(convention.saved):
             self.write(name, 0x5AFE0000 + index)  # Wild, if used as an address.
         self.registers[self.sp] = stack

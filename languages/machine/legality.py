@@ -33,7 +33,8 @@ def accepts(rule: Rule, operand: Any) -> bool:
 def mendable(rule: Rule, operand: Any) -> bool:
     """Could the machine take the operand, if variables and homes were the right registers?"""
     if type(operand) in (Var, Home):
-        return bool(rule.registers) and bank_of(operand.type) == bank_of(rule.kind or "i32")
+        has_place = bool(rule.registers) or accepts(rule, operand)
+        return has_place and bank_of(operand.type) == bank_of(rule.kind or "i32")
     if type(operand) is Mem:
         base, index = (Reg("") if type(p) is Home else p for p in (operand.base, operand.index))
         return accepts(rule, operand.set(base=base, index=index))

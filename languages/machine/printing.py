@@ -56,8 +56,9 @@ class Printer:
         lines = self.syntax.heading(procedure)
         for note in notes(procedure):
             lines += self.remark(note)
-        for block in procedure.blocks:
-            lines += self.block(block)
+        for number, block in enumerate(procedure.blocks):
+            # Nothing jumps to the first block, so finished code needs no label for it.
+            lines += self.block(block)[1 if number == 0 and procedure.frame else 0 :]
         return lines + self.syntax.footing(procedure)
 
     def block(self, block: m.BasicBlock) -> list[str]:

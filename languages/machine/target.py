@@ -52,9 +52,9 @@ class Target:
     # Conversions, as (op, from, to), that `emulate-missing` must build out of others.
     lacks: frozenset[tuple[str, str, str]] = frozenset()
 
+    interpreter: str = "languages.machine.interpreter:Interpreter"  # A simulator has its own.
     link_register: str = ""  # Where a call leaves the return address, if not on the stack.
     stack_alignment: int = 16
-    scratch: Sequence[str] = ()  # Kept back for patching, which otherwise finds or borrows some.
     far_scratch: str = ""  # Kept back for offsets that an instruction cannot reach.
     # Names by which the ABI passes part of a register, with the whole and the part's first bit.
     views: Mapping[str, tuple[str, int]] = field(default_factory=dict)

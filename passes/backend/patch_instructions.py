@@ -4,8 +4,8 @@ movl %ecx, %ecx
 addl home[0], home[4]       =>     movl home[0], %edx
                                    addl %edx, home[4]
 
-The scratch register is one that the target keeps back, or else one that is dead here. If there is
-none, we borrow one: it waits in a home of its own until the instruction is done.
+The scratch register is one that is dead here. If there is none, we borrow one: it waits in a home
+of its own until the instruction is done.
 """
 
 from __future__ import annotations
@@ -35,6 +35,7 @@ class Patcher:
         self.procedure, self.target = procedure, target_record()
         self.busy: set[str] = set()  # The registers that the instruction at hand needs.
         self.live: set[str] = set()
+        self.fetched: dict[Any, Reg] = {}  # Where its operands have been put, to be read.
         self.before: list[Instr] = []
         self.after: list[Instr] = []
 
@@ -71,12 +72,13 @@ class Patcher:
         return move if op == move.op else move.set(op=op)
 
     def mended(self, instr: Instr) -> list[Instr]:
-        here.at, self.before, self.after = instr.at, [], []
+        here.at, self.before, self.after, self.fetched = instr.at, [], [], {}
         self.flow = self.target.opcodes[instr.op].flow
         self.busy = {name for names in effect(instr) for name in names}
         rules, args = self.target.opcodes[instr.op].operands, list(instr.args)
         memory_is_taken = any(type(arg) is Mem for arg in args)
-        for number, (rule, arg) in enumerate(zip(rules, args, strict=True)):
+        for number in sorted(range(len(args)), key=lambda n: rules[n].writes):
+            rule, arg = rules[number], args[number]
             if type(arg) is Mem:
                 base, index = (self.address_part(part) for part in (arg.base, arg.index))
                 args[number] = arg.set(base=base, index=index)
@@ -99,22 +101,30 @@ class Patcher:
     def through_scratch(self, operand: Any, rule: Rule) -> Reg:
         assert rule.kind
         type = operand.type if isinstance(operand, Home) else loaded(rule.kind)
-        scratch = self.scratch(rule.registers, type)
-        if rule.reads:
-            self.before.append(self.target.move(scratch, operand, type))
+        # An operand is fetched once, and a result may overwrite one.
+        reusable = [r for each, r in self.fetched.items() if each == operand or not rule.reads]
+        scratch = next((r for r in reusable if r.name in rule.registers), None)
+        if scratch is None:
+            scratch = self.fetched[operand] = self.scratch(rule.registers, type)
+            if rule.reads:
+                self.before.append(self.target.move(scratch, operand, type))
         if rule.writes:
+            self.fetched = {each: r for each, r in self.fetched.items() if r != scratch}
             self.after.insert(0, self.target.move(operand, scratch, type))
         return scratch
 
     def scratch(self, allowed: Sequence[str], type: Type) -> Reg:
         own = self.target.registers(self.procedure, bank_of(type))
-        kept = [r for r in self.target.scratch if r in allowed and f"%{r}" not in self.busy]
         others = [r for r in own if r in allowed and f"%{r}" not in self.busy]
         dead = [r for r in others if f"%{r}" not in self.live and r not in self.untouched]
-        scratch = Reg((kept or dead or others)[0])
+        if self.flow == "branch":
+            # It would skip giving a borrowed register back. These two never hold a variable, and
+            # the last is loaded last, so it may also serve to reach its own far operand.
+            spare = (self.target.link_register, self.target.far_scratch)
+            dead += [r for r in spare if f"%{r}" not in self.busy]
+        scratch = Reg((dead or others)[0])
         self.busy.add(f"%{scratch.name}")
-        if not (kept or dead):
-            assert self.flow != "branch", "a branch would skip giving a borrowed register back"
+        if not dead:
             whole = self.target.model.word if bank_of(type) == "general" else self.widest_float
             shelter = Home(self.first_free_home + 32 * len(self.before), whole)
             self.before.append(self.target.move(shelter, scratch, whole))
