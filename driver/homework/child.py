@@ -1,0 +1,155 @@
+"""The process in which an answer runs. It only reports: every verdict is its parent's.
+
+Standard input has an `Order` and then dumps, one a line. For each dump it writes one line, a JSON
+array of the answer's output, how it crashed, and what it printed. It stops after a crash.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import pkgutil
+import signal
+import sys
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from types import SimpleNamespace
+from typing import IO, Any, NamedTuple
+
+from driver.errors import Failure, PassError, describe_crash
+from driver.files import encode
+from driver.processes import capture, describe_status
+from driver.watchdog import PATIENCE, Overtime
+from languages.kit import Violation
+from languages.source import CompileError
+
+OUTPUT_LIMIT = 16 << 20
+FRAME_LIMIT = 5_000  # Endless recursion should end in an error that has a line.
+
+
+class Order(NamedTuple):
+    answer: str
+    name: str
+    module: str
+    input: str  # The address of a language.
+    output: str
+    forms: Sequence[str]
+    seconds: float
+    megabytes: int
+    dumps: int
+    forbidden: Sequence[str]
+
+    @property
+    def cpu_seconds(self) -> int:
+        """For any one process, over all the dumps."""
+        return int(2 * self.seconds + self.dumps / 4) + 1
+
+    @property
+    def clock_seconds(self) -> int:
+        return PATIENCE * self.cpu_seconds
+
+
+def main() -> None:
+    from driver.homework.confinement import confine
+
+    first, *dumps = sys.stdin.read().splitlines()
+    order = Order(*json.loads(first))
+    is_python = order.answer.lower().endswith(".py")
+    confine(order, OUTPUT_LIMIT, is_python)
+    answer = PythonAnswer(order) if is_python else partial(run_program, order)
+    with open(os.dup(1), "w") as replies, tempfile.TemporaryFile(buffering=0) as printed:
+        os.dup2(printed.fileno(), 1)
+        os.dup2(printed.fileno(), 2)
+        for dump in dumps:
+            output, crash = attempt(answer, dump, order)
+            print(json.dumps([output, crash, drain(printed)]), file=replies, flush=True)
+            if crash:
+                break
+    os._exit(0)  # Whatever threads and exit handlers the answer has left.
+
+
+def attempt(answer: Callable[[str], str], dump: str, order: Order) -> tuple[str, str]:
+    try:
+        return answer(dump), ""
+    except CompileError as error:
+        errors = [{"message": str(message), "at": at} for message, at in error.diagnostics]
+        return json.dumps({"errors": errors}, default=str), ""
+    except Overtime as overtime:
+        where = describe_crash(overtime, order.answer).partition("\n")[2]
+        return "", f"is still running after {order.seconds:g} seconds\n{where}"
+    except Violation as violation:
+        return "", f"gave a program that is not in its language: {violation}"
+    except PassError as error:
+        return "", str(error)
+    except Failure as failure:
+        return "", f"cannot be loaded: {failure}"
+    except BaseException as crash:
+        return "", f"raised {describe_crash(crash, order.answer)}"
+
+
+def drain(printed: IO[bytes]) -> str:
+    """The end of what has been printed since the last call."""
+    printed.seek(max(printed.seek(0, os.SEEK_END) - 2000, 0))
+    text = printed.read().decode(errors="replace")
+    printed.truncate(printed.seek(0))
+    return text
+
+
+class PythonAnswer:
+    def __init__(self, order: Order) -> None:
+        self.order, self.function = order, None
+        self.input = pkgutil.resolve_name(order.input)
+        self.stage: Any = SimpleNamespace(
+            name=order.name, module=order.module, output=pkgutil.resolve_name(order.output)
+        )
+        sys.path += [os.path.abspath(os.path.dirname(order.answer)), os.getcwd()]
+        sys.setrecursionlimit(FRAME_LIMIT)
+
+    def __call__(self, dump: str) -> str:
+        from driver.replacement import call_python, python_pass
+        from languages.kit.passes import answering_only_for
+        from languages.kit.serial import from_json, parse_json, to_json
+
+        order = self.order
+        program = from_json(parse_json(dump)["program"], self.input)
+        with alarm(order.seconds):
+            with answering_only_for(f for f in self.input.forms if f.__name__ in order.forms):
+                function = self.function or python_pass(order.answer, self.stage)
+            self.function = function  # type: ignore[assignment]
+            return to_json({"program": call_python(function, order.answer, self.stage, program)})
+
+
+@contextmanager
+def alarm(seconds: float) -> Iterator[None]:
+    """Unlike `time_limit`, this also wakes an answer that sleeps. Windows has only the parent's."""
+
+    def ring(*_: object) -> None:
+        raise Overtime
+
+    def set_timers(seconds: float) -> None:
+        if sys.platform != "win32":
+            signal.signal(signal.SIGPROF, ring)
+            signal.signal(signal.SIGALRM, ring)
+            signal.setitimer(signal.ITIMER_PROF, seconds)
+            signal.setitimer(signal.ITIMER_REAL, PATIENCE * seconds)
+
+    set_timers(seconds)
+    try:
+        yield
+    finally:
+        set_timers(0)
+
+
+def run_program(order: Order, dump: str) -> str:
+    ran = capture(
+        [os.path.abspath(order.answer)],
+        encode(dump + "\n"),
+        seconds=PATIENCE * order.seconds,
+        output_limit=OUTPUT_LIMIT,
+    )
+    os.write(2, ran.stderr[-2000:])
+    if ran.stopped or ran.status != 0:
+        raise PassError(ran.stopped or describe_status(ran.status))
+    return ran.stdout.decode("utf-8-sig", "replace")

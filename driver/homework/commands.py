@@ -1,0 +1,141 @@
+"""Start, check, grade and export milestones: passes that students write."""
+
+from __future__ import annotations
+
+import json
+import os
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from driver import options
+from driver.errors import FAILED, SUCCESS, WrongCall
+from driver.files import protect_inputs, read_bytes, read_text, write_output
+from driver.homework.courses import Course, LiveCourse, answer_to, open_course
+
+
+def homework(argv: list[str]) -> int:
+    parser = options.command_parser("homework", __doc__)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, run: Callable[[Course, Namespace], int]) -> ArgumentParser:
+        own = commands.add_parser(name, help=run.__doc__, description=run.__doc__)
+        own.set_defaults(run=run)
+        own.add_argument("--course", metavar="FILE", help="an instructor's milestones, in TOML")
+        if run is export:
+            own.add_argument("what", choices=("kit", "gradescope"))
+        if run is not list_milestones:
+            own.add_argument("milestone", metavar="MILESTONE")
+        if run in (start, solution, check):
+            own.add_argument("folder", metavar="DIR", type=Path)
+        return own
+
+    command("list", list_milestones).add_argument("--json", action="store_true")
+    command("start", start)
+    command("solution", solution)
+    checking = command("check", check)
+    checking.add_argument("--full", action="store_true", help="show a failure's programs whole")
+    checking.add_argument("--json", action="store_true", help="print Gradescope's results.json")
+    grading = command("grade", grade)
+    grading.add_argument("folders", nargs="+", metavar="DIR", help="one for each student")
+    grading.add_argument("-o", dest="output", required=True, metavar="OUTDIR", type=Path)
+    options.add_jobs_option(grading)
+    command("export", export).add_argument("-o", dest="output", required=True, metavar="OUT.zip")
+
+    args = parser.parse_args(argv)
+    course = open_course(args.course)
+    if "milestone" in args:
+        course.up_to(args.milestone)
+    return int(args.run(course, args))
+
+
+def list_milestones(course: Course, args: Namespace) -> int:
+    """list the milestones in order, with their passes"""
+    passes = {
+        name: [module.rpartition("/")[2].replace("_", "-") for module in modules]
+        for name, modules in course.modules.items()
+    }
+    if args.json:
+        print(json.dumps([{"name": name, "passes": each} for name, each in passes.items()]))
+    else:
+        print("\n".join(f"{name:<16}{', '.join(each)}" for name, each in passes.items()))
+    return SUCCESS
+
+
+def start(course: Course, args: Namespace) -> int:
+    """write the skeletons and hand-outs up to a milestone, keeping any file that is there"""
+    files = course.starters(args.milestone)
+    kept = [path for path in files if os.path.lexists(args.folder / path)]
+    write_files(args.folder, {path: files[path] for path in files if path not in kept})
+    for path in files:
+        if path.endswith(".py"):
+            print(f"{'kept' if path in kept else 'wrote':<6}{args.folder / path}")
+    print(f"Read {args.folder / 'handouts' / args.milestone}.md.")
+    return SUCCESS
+
+
+def solution(course: Course, args: Namespace) -> int:
+    """write the reference answers up to a milestone"""
+    names = live(course).up_to(args.milestone)
+    files = {f"{m}.py": read_text(answer_to(m)) for name in names for m in course.modules[name]}
+    for path, text in files.items():
+        file = args.folder / path
+        there = read_bytes(file).decode(errors="replace") if os.path.lexists(file) else text
+        if there != text and not any(
+            course.starter(n).get(path) == there
+            for n in course.modules
+            if path[:-3] in course.modules[n]
+        ):
+            raise WrongCall("someone has worked on this file; give another folder", str(file))
+    write_files(args.folder, files)
+    print("\n".join(f"wrote {args.folder / path}" for path in files))
+    return SUCCESS
+
+
+def check(course: Course, args: Namespace) -> int:
+    """judge the passes in a folder, and show the smallest program on which each one fails"""
+    from driver.homework.feedback import MOST_LINES, as_results, as_text
+    from driver.homework.judging import Judge
+
+    if not args.folder.is_dir():
+        hint = f"`driver homework start {args.milestone} {args.folder}` makes one"
+        raise WrongCall(f"there is no such folder; {hint}", str(args.folder))
+    judge = Judge(course, args.milestone, args.folder)
+    marks = judge.marks()
+    if args.json:
+        print(json.dumps(as_results(marks, judge.recording), indent=1))
+    else:
+        print(as_text(marks, judge.recording, 100_000 if args.full else MOST_LINES))
+    return SUCCESS if all(mark.passed for mark in marks) else FAILED
+
+
+def grade(course: Course, args: Namespace) -> int:
+    """grade a class: grades.csv, and NAME/results.json for each folder"""
+    from driver.homework.grading import grade_class
+
+    grade_class(course, args.milestone, args.folders, args.output, args.jobs)
+    return SUCCESS
+
+
+def export(course: Course, args: Namespace) -> int:
+    """write a kit for students, which holds no answers, or an autograder for Gradescope"""
+    from driver.homework.export import autograder, kit
+
+    protect_inputs(args.output, [args.course or ""])
+    make = kit if args.what == "kit" else autograder
+    write_output(args.output, make(live(course), args.milestone))
+    return SUCCESS
+
+
+def live(course: Course) -> LiveCourse:
+    if not isinstance(course, LiveCourse):
+        raise WrongCall("this needs the reference passes, which a kit does not hold")
+    return course
+
+
+def write_files(folder: Path, files: Mapping[str, str]) -> None:
+    from driver.homework.grading import make_folder
+
+    for path, text in files.items():
+        make_folder((folder / path).parent)
+        write_output(folder / path, text)

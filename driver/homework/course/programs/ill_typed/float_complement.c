@@ -1,0 +1,1 @@
+int main(void) { double d = 1; return ~d; }

@@ -1,0 +1,1 @@
+int main(void) { float f = 1; return 1 << f; }

@@ -1,0 +1,153 @@
+"""A course to check against: live, with the reference passes at hand, or recorded, as in a kit."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import passes
+from driver.errors import WrongCall
+from driver.files import DUMP_LIMIT, read_text
+from driver.homework.milestones import BUILT_IN, Milestone, check_choice, read_syllabus
+from driver.homework.recording import Recording, record
+
+PASSES = Path(passes.__file__).parent
+ANSWERS = BUILT_IN / "answers"
+RECORDED = BUILT_IN / "recorded.json"
+
+
+class Course:
+    modules: Mapping[str, Sequence[str]]  # Each milestone's passes, as "egg/anf".
+    withheld: Sequence[str]  # The modules below passes/ that an answer may not use.
+    secrets: Sequence[str]  # Other files and folders that it may not read.
+
+    def recording(self, name: str) -> Recording:
+        raise NotImplementedError
+
+    def starter(self, name: str) -> dict[str, str]:
+        """The skeletons and the hand-out of one milestone, by their paths."""
+        raise NotImplementedError
+
+    def fingerprints(self, module: str) -> Sequence[Sequence[int]]:
+        """One for each published answer to that pass."""
+        raise NotImplementedError
+
+    def up_to(self, name: str) -> list[str]:
+        check_choice(name, self.modules, "milestone")
+        return list(self.modules)[: list(self.modules).index(name) + 1]
+
+    def starters(self, name: str) -> dict[str, str]:
+        """Where a pass grows over several milestones, its skeleton is the latest one's."""
+        return {path: text for n in self.up_to(name) for path, text in self.starter(n).items()}
+
+    def for_grading(self, name: str) -> dict[str, Any]:
+        """The data of a recorded course with one milestone, hidden programs included."""
+        return {
+            "modules": {name: self.modules[name]},
+            "withheld": self.withheld,
+            "recordings": {name: self.recording(name)},
+            "fingerprints": {module: self.fingerprints(module) for module in self.modules[name]},
+        }
+
+
+class LiveCourse(Course):
+    def __init__(self, path: Path | None = None) -> None:
+        self.syllabus = read_syllabus(path)
+        self.milestones: dict[str, Milestone] = {m.name: m for m in self.syllabus.milestones}
+        self.modules = {n: [s.module for s in m.assigned] for n, m in self.milestones.items()}
+        self.secrets = [each for m in self.milestones.values() for each in m.hidden]
+        self.recordings: dict[str, Recording] = {}
+
+    @cached_property
+    def withheld(self) -> Sequence[str]:  # type: ignore[override]
+        """What is assigned, what the course withholds, and whatever imports one of those."""
+        files = {module_at(path): path for path in PASSES.rglob("*.py")}
+        found = {module for modules in self.modules.values() for module in modules}
+        found |= {module_at(p) for each in self.syllabus.withhold for p in PASSES.glob(each)}
+        imports = {module: imported_by(path) for module, path in files.items()}
+        while more := {module for module in files.keys() - found if imports[module] & found}:
+            found |= more
+        return sorted(found)
+
+    def recording(self, name: str) -> Recording:
+        if name not in self.recordings:
+            self.recordings[name] = record(self.milestones[name], self.withheld)
+        return self.recordings[name]
+
+    def starter(self, name: str) -> dict[str, str]:
+        from driver.homework.handouts import starter_files
+
+        return starter_files(self.milestones[name], self.recording(name), self.syllabus.advice)
+
+    def fingerprints(self, module: str) -> Sequence[Sequence[int]]:
+        from driver.homework.similarity import fingerprint
+
+        files = dict.fromkeys([answer_to(module), PASSES / f"{module}.py"])
+        return [sorted(fingerprint(read_text(file))) for file in files]
+
+    def for_students(self, name: str) -> dict[str, Any]:
+        """The data of a recorded course up to that milestone, with nothing that is hidden."""
+        names = self.up_to(name)
+        recordings = {each: self.recording(each) for each in names}
+        return {
+            "modules": {each: self.modules[each] for each in names},
+            "withheld": self.withheld,
+            "recordings": {
+                each: whole._replace(samples=[s for s in whole.samples if not s.hidden])
+                for each, whole in recordings.items()
+            },
+            "starters": {each: self.starter(each) for each in names},
+        }
+
+
+class RecordedCourse(Course):
+    def __init__(self, path: Path) -> None:
+        try:
+            self.data = json.loads(read_text(path, DUMP_LIMIT))
+            self.modules, self.withheld = self.data["modules"], self.data["withheld"]
+        except (ValueError, KeyError, TypeError):
+            raise WrongCall("this is not a recorded course", str(path)) from None
+        self.secrets = [str(path.absolute()), *self.data.get("secrets", [])]
+
+    def recording(self, name: str) -> Recording:
+        return Recording.from_json(self.data["recordings"][name])
+
+    def starter(self, name: str) -> dict[str, str]:
+        return dict(self.data.get("starters", {}).get(name, {}))
+
+    def fingerprints(self, module: str) -> Sequence[Sequence[int]]:
+        return list(self.data.get("fingerprints", {}).get(module, []))
+
+
+def open_course(path: str | None) -> Course:
+    if path and path.lower().endswith(".json"):
+        return RecordedCourse(Path(path))
+    if not RECORDED.exists():
+        return LiveCourse(Path(path) if path else None)
+    if path:
+        raise WrongCall("a kit has only the milestones that it was exported with", path)
+    return RecordedCourse(RECORDED)
+
+
+def answer_to(module: str) -> Path:
+    """The compiler's own pass, unless that leans on withheld files and so cannot stand alone."""
+    written_out = ANSWERS / f"{module}.py"
+    return written_out if written_out.exists() else PASSES / f"{module}.py"
+
+
+def module_at(path: Path) -> str:
+    return path.relative_to(PASSES).with_suffix("").as_posix()
+
+
+def imported_by(path: Path) -> set[str]:
+    """The modules below passes/ that a file may be importing."""
+    found = set()
+    pattern = r"^\s*from passes\.([\w.]+) import (\([^)]*\)|.*)"
+    for module, names in re.findall(pattern, path.read_text("utf-8"), re.MULTILINE):
+        folder = module.replace(".", "/")
+        found |= {folder, *(f"{folder}/{name}" for name in re.findall(r"\w+", names))}
+    return found

@@ -1,0 +1,93 @@
+"""The kit for students and the autograder for Gradescope. Neither holds a withheld pass."""
+
+from __future__ import annotations
+
+import io
+import json
+import sys
+import zipfile
+from collections.abc import Mapping
+from importlib import import_module
+from pathlib import Path
+
+from driver.homework.courses import PASSES, RECORDED, LiveCourse, module_at
+from driver.homework.handouts import language_imports, render
+from driver.homework.milestones import BUILT_IN
+from languages.kit import Pass
+
+PROJECT = PASSES.parent
+# Checking needs no toolchain, which is most of a full installation.
+DEPENDENCIES = [
+    "pyrsistent>=0.20,<0.21",
+    "rich>=13",
+    "typeguard>=4.3",
+    "typing-extensions>=4.7",
+]
+Files = Mapping[str, str | bytes]
+
+
+def kit(course: LiveCourse, name: str) -> bytes:
+    values = {"milestone": course.milestones[name], "dependencies": DEPENDENCIES}
+    return zipped(
+        {
+            "README.md": render("kit-README.md", **values),
+            "pyproject.toml": render("kit-pyproject.toml", **values),
+            **{f"work/{path}": text for path, text in course.starters(name).items()},
+            **compiler_without_answers(course),
+            RECORDED.relative_to(PROJECT).as_posix(): json.dumps(course.for_students(name)),
+        }
+    )
+
+
+def autograder(course: LiveCourse, name: str) -> bytes:
+    values = {"name": name, "dependencies": DEPENDENCIES, "setup": course.syllabus.setup}
+    return zipped(
+        {
+            "setup.sh": render("setup.sh", **values),
+            "run_autograder": render("run_autograder", **values),
+            "private/course.json": json.dumps(course.for_grading(name)),
+            **{f"kit/{path}": text for path, text in compiler_without_answers(course).items()},
+        }
+    )
+
+
+def compiler_without_answers(course: LiveCourse) -> Files:
+    files: dict[str, str | bytes] = {}
+    for package in ("driver", "languages", "passes"):
+        for path in sorted((PROJECT / package).rglob("*")):
+            name = path.relative_to(PROJECT).as_posix()
+            if not path.is_file() or BUILT_IN in path.parents or is_clutter(name):
+                continue
+            if package != "passes" or module_at(path) not in course.withheld:
+                files[name] = path.read_bytes()
+            elif stub := stub_of(path):
+                files[name] = stub
+    return files
+
+
+def is_clutter(name: str) -> bool:
+    """An editor's backup of a pass would be that pass."""
+    return "__pycache__" in name or "/." in name or name.endswith(("~", ".orig", ".bak", ".pyc"))
+
+
+def stub_of(path: Path) -> str | None:
+    """A withheld pass keeps its languages and promises. A withheld helper just goes."""
+    module = import_module(".".join(["passes", *module_at(path).split("/")]))
+    declared = getattr(module, path.stem, None)
+    if not isinstance(declared, Pass):
+        return None
+    imports = language_imports(declared.input, declared.output, *declared.promises)
+    summary = (sys.modules[module.__name__].__doc__ or "").split("\n\n")[0]
+    return render("stub.py", declared=declared, name=path.stem, imports=imports, summary=summary)
+
+
+def zipped(files: Files) -> bytes:
+    """The same files give the same bytes."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in files.items():
+            entry = zipfile.ZipInfo(name)
+            entry.create_system = 3  # Unix, so that the mode counts.
+            entry.external_attr = (0o100755 if content[:2] == "#!" else 0o100644) << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()

@@ -1,0 +1,205 @@
+"""Skeletons and hand-outs, derived from the languages, the reference passes and their programs."""
+
+from __future__ import annotations
+
+import inspect
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal, get_args, get_origin
+
+import jinja2
+
+from driver.dumps import parse_dump, program_in
+from driver.files import read_text
+from driver.homework.courses import answer_to
+from driver.homework.milestones import Milestone, check_choice
+from driver.homework.recording import Exercise, Recording, forms_in
+from driver.homework.sandbox import address
+from driver.homework.target_sheet import target_sheet
+from driver.homework.toolbox import documentation, toolbox
+from languages.kit import Form, Language, Program
+from languages.kit.forms import REQUIRED
+from languages.kit.reference import category, grammar_difference, production
+from languages.kit.serial import to_json
+
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+)
+TEMPLATES.filters["documentation"] = documentation
+
+
+def starter_files(
+    milestone: Milestone, recording: Recording, advice: Mapping[str, str]
+) -> dict[str, str]:
+    briefs = [Brief(each, milestone, recording, advice) for each in recording.exercises]
+    is_machine = any(brief.opcodes for brief in briefs)
+    sheet = (
+        target_sheet(milestone.target, {op for b in briefs for op in b.opcodes})
+        if is_machine
+        else ""
+    )
+    files = {
+        f"{b.exercise.module}.py": render("skeleton.py", b=b, milestone=milestone) for b in briefs
+    }
+    page = render("handout.md", milestone=milestone, briefs=briefs, target_sheet=sheet)
+    files[f"handouts/{milestone.name}.md"] = re.sub(r"\n{3,}", "\n\n", page)
+    for brief in briefs:
+        stem = f"handouts/{milestone.name}/{brief.exercise.name}"
+        files[f"{stem}.input.json"] = brief.example.trials[brief.exercise.name].dump
+        files[f"{stem}.output.json"] = brief.example_reply
+    return files
+
+
+def render(template: str, **values: Any) -> str:
+    return TEMPLATES.get_template(f"{template}.jinja").render(values)
+
+
+class Brief:
+    """All that there is to say about one pass in one milestone."""
+
+    def __init__(
+        self,
+        exercise: Exercise,
+        milestone: Milestone,
+        recording: Recording,
+        advice: Mapping[str, str],
+    ) -> None:
+        self.exercise, self.stage = exercise, recording.stage(exercise.name)
+        self.reference = self.stage.reference
+        self.function = exercise.module.rpartition("/")[2]
+        self.input, self.output = self.stage.input, self.stage.output
+        self.purpose = inspect.getdoc(sys.modules[self.reference.function.__module__])
+        self.advice = advice.get(exercise.module, "").strip()
+        self.toolbox = toolbox(read_text(answer_to(exercise.module)))
+
+        visible = [s for s in recording.samples if exercise.name in s.trials and not s.hidden]
+        self.phrases = {s.message: s.text.strip() for s in reversed(visible) if not s.valid}
+        valid = {Path(sample.name).name: sample for sample in visible if sample.valid}
+        dumps = {name: parse_dump(s.trials[exercise.name].dump) for name, s in valid.items()}
+        self.inputs = {name: program_in(data, self.input) for name, data in dumps.items()}
+        self.outputs = {name: self.reference(before) for name, before in self.inputs.items()}
+
+        telling = [name for name, sample in valid.items() if sample.trials[exercise.name].changes]
+        if milestone.example:
+            check_choice(milestone.example, valid, "program", f"milestone {milestone.name}")
+        name = milestone.example if milestone.example in telling else [*telling, *valid][0]
+        self.example = valid[name]
+        self.before, self.after = (
+            self.input.show(self.inputs[name]),
+            self.output.show(self.outputs[name]),
+        )
+        self.example_reply = to_json({**dumps[name], "program": self.outputs[name]}) + "\n"
+
+    @cached_property
+    def met(self) -> list[type[Form]]:
+        return [form for form in self.input.forms if form.__name__ in self.exercise.forms]
+
+    @cached_property
+    def made(self) -> list[type[Form]]:
+        """The forms that an answer may need beyond those that it meets as they are."""
+        used = {type(form) for program in self.outputs.values() for form in forms_in(program)}
+        return [
+            form
+            for form in self.output.forms
+            if form not in self.input.forms
+            or (form in used and form not in self.met)
+            or (form in used and production(form, self.input) != production(form, self.output))
+        ]
+
+    @property
+    def grammar_met(self) -> str:
+        return described(self.met, self.input)
+
+    @property
+    def grammar_made(self) -> str:
+        return described(self.made, self.output)
+
+    @property
+    def difference(self) -> str:
+        return grammar_difference(self.output, self.input)
+
+    @property
+    def choices(self) -> dict[str, list[str]]:
+        """For a field that holds one of some words, those that occur, unless all do."""
+        seen: dict[tuple[type[Form], str], set[str]] = defaultdict(set)
+        for form in (form for program in self.inputs.values() for form in forms_in(program)):
+            for name, hint in self.input.fields(type(form)).items():
+                if words(hint):
+                    seen[type(form), name].add(str(getattr(form, name)))
+        return {
+            f"{form.__name__}.{name}": sorted(values)
+            for (form, name), values in seen.items()
+            if len(values) < len(words(self.input.fields(form)[name]))
+        }
+
+    @cached_property
+    def opcodes(self) -> set[str]:
+        programs = [*self.inputs.values(), *self.outputs.values()]
+        forms: list[Any] = [form for program in programs for form in forms_in(program)]
+        return {form.op for form in forms if type(form).__name__ == "Instr"}
+
+    @cached_property
+    def handled(self) -> list[type[Form]]:
+        """What the skeleton's function is given, if the pass goes form by form."""
+        handler = self.reference.function
+        hint = handler.__annotations__[handler.__code__.co_varnames[0]]
+        forms = self.input.forms_in(eval(hint, handler.__globals__) if type(hint) is str else hint)
+        is_whole = any(issubclass(form, Program) for form in forms)
+        return [] if is_whole else [form for form in forms if form in self.met]
+
+    @cached_property
+    def aliases(self) -> dict[str, str]:
+        """A short name for each module of forms, as in `from languages.egg import forms as e`."""
+        modules = dict.fromkeys(form.__module__ for form in [*self.met, *self.made])
+        return {m: m.split(".")[1 if m.endswith(".forms") else -1][0] for m in sorted(modules)}
+
+    @property
+    def imports(self) -> list[str]:
+        lines = language_imports(self.input, self.output)
+        for module, alias in self.aliases.items():
+            lines.append("from {} import {} as {}".format(*module.rsplit(".", 1), alias))
+        lines.append(
+            f"from languages.kit import {'Form, rewrite' if self.handled else 'transform'}"
+        )
+        return sorted(lines)
+
+    def spelled(self, form: type[Form]) -> str:
+        return f"{self.aliases[form.__module__]}.{form.__name__}"
+
+
+def language_imports(*declared: object) -> list[str]:
+    names = defaultdict(set)
+    for module, name in (address(each).split(":") for each in declared):
+        names[module].add(name)
+    return [f"from {module} import {', '.join(sorted(names[module]))}" for module in sorted(names)]
+
+
+def words(hint: Any) -> list[Any]:
+    if get_origin(hint) is Literal:
+        return list(get_args(hint))
+    return [word for part in get_args(hint) for word in words(part)]
+
+
+def described(forms: Sequence[type[Form]], language: Language) -> str:
+    """Each form's production, its defaults and its meaning."""
+    lines = []
+    for form in forms:
+        rule = production(form, language)
+        lines.append(f"{category(form)} ::= {rule}" if category(form) else rule)
+        defaults = [
+            f"{each.name}={[] if each.default == () else each.default!r}"
+            for each in form.declared
+            if each.default is not REQUIRED and re.search(rf"[( ]{each.name}: ", rule)
+        ]
+        notes = inspect.cleandoc(form.__doc__ or "").splitlines()
+        notes += [f"By default {', '.join(defaults)}."] * bool(defaults)
+        lines += [f"    # {note}" for note in notes if note]
+    return "\n".join(lines)

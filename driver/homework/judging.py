@@ -1,0 +1,203 @@
+"""Judging a submission: each pass alone on the reference's inputs, then after the one before it.
+
+A pass only ever gets valid input, and only from passes that hold, so a failure is always its own.
+Programs come smallest first, and a pass is judged up to its first failure.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from driver.checker.behaviour import compare
+from driver.checker.form import run_pass
+from driver.checker.verdicts import Problem, Row
+from driver.dumps import dump, parse_dump, program_in
+from driver.errors import Failure, PassError
+from driver.files import encode
+from driver.homework.courses import Course
+from driver.homework.recording import Exercise, Sample, mentions
+from driver.homework.sandbox import Reply, run_answer
+from driver.homework.submissions import find_answer, root_of
+from driver.homework.variations import variations
+from driver.pipeline import Stage, run_stages
+from driver.replacement import read_reply
+from driver.watchdog import Overtime, time_limit
+from languages.kit import Program
+from languages.source import CompileError
+
+JUDGING_SECONDS = 30  # For one output.
+# A program that takes less than this share of the steps has been run by the pass, not compiled.
+FEWEST_STEPS = 0.25
+
+
+class Attempt(NamedTuple):
+    """What an answer did with one program."""
+
+    sample: Sample
+    before: Program
+    row: Row
+    printed: str = ""
+    after_pass: str = ""  # The student's own pass that made its input, if one did.
+
+
+class Mark(NamedTuple):
+    exercise: Exercise
+    answer: str | None  # The student's file.
+    held: int = 0  # On how many inputs.
+    failure: Attempt | None = None
+
+    @property
+    def passed(self) -> bool:
+        return self.answer is not None and self.failure is None
+
+    @property
+    def score(self) -> float:
+        return self.exercise.weight if self.passed else 0
+
+
+class Judge:
+    def __init__(self, course: Course, milestone: str, folder: Path) -> None:
+        self.course, self.recording = course, course.recording(milestone)
+        self.root = root_of(folder, course.modules[milestone])
+
+    def marks(self) -> list[Mark]:
+        """Hidden programs get runs of their own, so that no visible failure can leak one."""
+        marks = [Mark(e, find_answer(self.root, e.module)) for e in self.recording.exercises]
+        for hidden in (False, True):
+            samples = [sample for sample in self.recording.samples if sample.hidden == hidden]
+            previous: list[Attempt] = []
+            for index, mark in enumerate(marks):
+                marks[index], previous = self.judge(mark, samples, previous)
+        return marks
+
+    def judge(
+        self, mark: Mark, samples: Sequence[Sample], previous: Sequence[Attempt]
+    ) -> tuple[Mark, list[Attempt]]:
+        """Also gives the outputs, for the next pass: from the end of the chain, if there is one."""
+        exercise = mark.exercise
+        samples = [sample for sample in samples if exercise.name in sample.trials]
+        if not mark.passed or not samples:
+            return mark, []
+        assert mark.answer
+        seed = (self.root / mark.answer).stat().st_size
+        varied = variations(samples, self.recording.stage(exercise.name), seed)
+        chained = self.chained(previous, exercise)
+        attempts = self.attempts(mark, [*samples, *varied, *chained])
+        alone, in_chain = attempts[: len(samples)], attempts[len(samples) + len(varied) :]
+        failure = attempts[-1] if attempts[-1].row.problem else shirked(alone, exercise)
+        if failure and any(failure is each for each in in_chain):
+            failure = failure._replace(after_pass=previous[0].row.name)
+        held = mark.held + sum(not attempt.row.problem for attempt in attempts)
+        latest = {attempt.sample.name: attempt for attempt in [*alone, *in_chain]}
+        return mark._replace(held=held, failure=failure), [] if failure else [*latest.values()]
+
+    def chained(self, previous: Sequence[Attempt], exercise: Exercise) -> list[Sample]:
+        """The programs again, as the student's pass before left them, where that is different."""
+        if exercise.bridge is None:
+            return []
+        stage, found = self.recording.stage(exercise.name), []
+        bridge = [self.recording.stage(name) for name in exercise.bridge]
+        for sample, _, row, *_ in previous:
+            if row.program is None:
+                continue
+            try:
+                program = run_stages(bridge, row.program)
+            except (Failure, CompileError):
+                continue  # Ours failed on a valid program, which is not the student's fault.
+            trial = sample.trials[exercise.name]
+            after = bridge[-1].name if bridge else row.name
+            text = dump(self.recording.job(sample), after, stage.input, program)
+            if text != trial.dump:
+                steps = [max(trial.steps[0], row.steps or 0), trial.steps[1]]
+                trial = trial._replace(dump=text, steps=steps)
+                found.append(sample._replace(trials={**sample.trials, exercise.name: trial}))
+        return found
+
+    def attempts(self, mark: Mark, samples: Sequence[Sample]) -> list[Attempt]:
+        """Ends with the first that fails."""
+        assert mark.answer
+        stage = self.recording.stage(mark.exercise.name)
+        dumps = [sample.trials[stage.name].dump for sample in samples]
+        replies = run_answer(
+            self.root, mark.answer, dumps, mark.exercise, self.recording, self.course
+        )
+        attempts = []
+        for sample, text, reply in zip(samples, dumps, replies, strict=True):
+            before = program_in(parse_dump(text), stage.input)
+            row = verdict(stage, sample, before, reply)
+            attempts.append(Attempt(sample, before, row, reply.printed))
+            if row.problem:
+                break
+        return attempts
+
+
+def verdict(stage: Stage, sample: Sample, before: Program, reply: Reply) -> Row:
+    def answer(program: Program) -> Program:
+        if reply.crash:
+            raise PassError(reply.crash)
+        return read_reply(encode(reply.output), stage, program)  # type: ignore[no-any-return]
+
+    row, wanted = Row(stage.name, stage.output, "ok"), f"an error that says {sample.message!r}"
+    try:
+        with time_limit(JUDGING_SECONDS):
+            row = run_pass(stage._replace(stand_in=answer), before, JUDGING_SECONDS)
+            if not sample.valid and row.program:
+                return row.failing(
+                    Problem("run", "it accepts an invalid program", None, wanted, "none")
+                )
+            if row.problem or not row.program:
+                return row
+            stdin, steps_before = (
+                sample.stdin.encode("latin-1"),
+                max(sample.trials[stage.name].steps),
+            )
+            steps, problem = compare(
+                row.program, stage.output, stdin, sample.expected, steps_before
+            )
+            return row._replace(steps=steps).failing(problem)
+    except Overtime:
+        return row.failing(Problem("form", "its output is too large to check"))
+    except CompileError as error:
+        seen = "; ".join(message for message, _ in error.diagnostics)[:500]
+        if sample.valid:
+            return row.failing(Problem("run", "it rejects a valid program", None, "no error", seen))
+        problem = Problem("run", "it gives the wrong reason", None, wanted, seen)
+        return row.failing(None if mentions(error, sample.message) else problem)
+
+
+def shirked(attempts: Sequence[Attempt], exercise: Exercise) -> Attempt | None:
+    """Every output is right; but has the work been done? If not, the smallest that shows it."""
+    attempts = [attempt for attempt in attempts if attempt.sample.valid]
+    trials = [attempt.sample.trials[exercise.name] for attempt in attempts]
+    steps = [attempt.row.steps or 0 for attempt in attempts]
+
+    def blame(shows: list[bool], message: str, expected: str, seen: str) -> Attempt:
+        attempt = attempts[shows.index(True) if any(shows) else 0]
+        problem = Problem("work", message, None, expected, seen)
+        return attempt._replace(row=attempt.row.failing(problem))
+
+    idle = [t.changes and a.row.program == a.before for a, t in zip(attempts, trials, strict=True)]
+    # A few hidden programs may be ones on which a fair method finds nothing.
+    if any(idle) and idle == [t.changes for t in trials] and not attempts[0].sample.hidden:
+        return blame(idle, "it returns every program as it was", "a change", "none")
+    fewest = [FEWEST_STEPS * min(trial.steps) for trial in trials]
+    if sum(steps) < sum(fewest):
+        return blame(
+            [seen < least for seen, least in zip(steps, fewest, strict=True)],
+            "it gives the programs' results, not programs that work them out",
+            f"{sum(fewest):,.0f} steps or more, over all the programs",
+            f"{sum(steps):,}",
+        )
+    if goal := exercise.goal:
+        counts = [goal.measured(a.row.program, a.row.steps or 0) for a in attempts]
+        before, reference = (sum(trial.counts[side] for trial in trials) for side in (0, 1))
+        if sum(counts) > (most := goal.most_allowed(before, reference)):
+            return blame(
+                [n > goal.most_allowed(*t.counts) for n, t in zip(counts, trials, strict=True)],
+                f"its outputs are right, but have too many {goal.counts}",
+                f"at most {most:,} over all the programs (the inputs have {before:,})",
+                f"{sum(counts):,}",
+            )
+    return None

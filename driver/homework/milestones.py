@@ -1,0 +1,164 @@
+"""A course as its TOML files declare it: the built-in one, with an instructor's changes."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from driver.errors import WrongCall
+from driver.files import read_text
+from driver.homework.goals import MEASURES, Goal
+from driver.options import LANGS, Options
+from driver.pipeline import Stage, pipeline, position, without
+from languages.targets import TARGETS
+
+BUILT_IN = Path(__file__).parent / "course"
+
+NUMBER = int | float
+# What each key holds. A list or a table is written with one sample member.
+COURSE_KEYS = {
+    "order": [str], "withhold": [str], "setup": str, "advice": {"": str}, "milestone": {"": dict},
+}  # fmt: skip
+MILESTONE_KEYS = {
+    "like": str, "title": str, "about": str, "lang": str, "target": str, "level": int,
+    "skip": [str], "passes": [str], "forms": [str], "programs": [str], "hidden": [str],
+    "example": str, "weights": {"": NUMBER}, "goals": {"": dict}, "seconds": NUMBER,
+    "megabytes": int,
+}  # fmt: skip
+GOAL_KEYS = {"measure": str, "share": NUMBER}
+
+
+class Milestone(NamedTuple):
+    name: str
+    lang: str
+    passes: Sequence[str]
+    programs: Sequence[str]  # Files and folders.
+    hidden: Sequence[str] = ()
+    title: str = ""
+    about: str = ""
+    target: str = "x86-32"
+    level: int = 0
+    skip: Sequence[str] = ()
+    forms: Sequence[str] = ()  # Those that its source programs may use; any, if empty.
+    example: str = ""  # The program that the hand-out works through.
+    weights: Mapping[str, float] = {}
+    goals: Mapping[str, Goal] = {}
+    seconds: float = 3  # Of CPU time, for one pass on one program.
+    megabytes: int = 512
+
+    @property
+    def options(self) -> Options:
+        return Options(self.lang, self.target, self.level, skip=tuple(self.skip))
+
+    @property
+    def assigned(self) -> list[Stage]:
+        """The student's passes, in the pipeline's order."""
+        stages = without(pipeline(self.lang, self.level), self.skip)
+        return [stages[index] for index in sorted({position(stages, n) for n in self.passes})]
+
+
+class Syllabus(NamedTuple):
+    milestones: Sequence[Milestone]
+    advice: Mapping[str, str]  # For each pass's module, what its code does not tell a student.
+    withhold: Sequence[str]  # Patterns below passes/, for helpers that would give an answer away.
+    setup: str  # Shell commands for the autograder's image.
+
+
+def read_syllabus(path: Path | None = None) -> Syllabus:
+    """The built-in course. Each key in the file at `path` takes the place of the built-in one."""
+    settings: dict[str, Any] = {"withhold": [], "setup": ""}
+    advice: dict[str, str] = {}
+    declared: dict[str, dict[str, Any]] = {}
+    for file in filter(None, [BUILT_IN / "course.toml", path]):
+        data = read_toml(file)
+        check_keys(data, COURSE_KEYS, str(file))
+        advice |= data.pop("advice", {})
+        for name, table in data.pop("milestone", {}).items():
+            place = f"{file}: milestone {name}"
+            check_keys(table, MILESTONE_KEYS, place)
+            for key in table.keys() & {"programs", "hidden"}:
+                table[key] = [str((file.parent / each).absolute()) for each in table[key]]
+            if "like" in table:
+                check_choice(table["like"], declared, "milestone", place)
+            declared[name] = {**declared.get(table.pop("like", name), {}), **table, "place": place}
+        settings["withhold"] += data.pop("withhold", [])
+        settings |= data
+    order = list(dict.fromkeys(settings.get("order", declared)))
+    for name in order:
+        check_choice(name, declared, "milestone", f"{path}: order")
+    milestones = [milestone_from(name, **declared[name]) for name in order]
+    return Syllabus(milestones, advice, settings["withhold"], settings["setup"])
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    if sys.version_info >= (3, 11):
+        import tomllib
+    else:
+        import tomli as tomllib
+    try:
+        return tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise WrongCall(f"this is not TOML: {error}", str(path)) from None
+
+
+def milestone_from(name: str, place: str, **table: Any) -> Milestone:
+    if not re.fullmatch(r"\w[\w-]*", name):
+        raise WrongCall("a name is made of letters, digits and hyphens", place)
+    for key in ("lang", "passes", "programs"):
+        if not table.get(key):
+            raise WrongCall(f"it needs `{key}`", place)
+    goals = {each: goal_from(goal, place) for each, goal in table.pop("goals", {}).items()}
+    milestone = Milestone(name, goals=goals, **table)
+    check_choice(milestone.lang, LANGS, "language", place)
+    check_choice(milestone.target, TARGETS, "target", place)
+    check_choice(str(milestone.level), "012", "level", place)
+    names = [stage.name for stage in pipeline(milestone.lang, milestone.level)]
+    for each in [*milestone.passes, *milestone.skip, *milestone.weights, *goals]:
+        check_choice(each, [name for name in names if "." not in name], "pass", place)
+    if min(milestone.seconds, milestone.megabytes) <= 0:
+        raise WrongCall("`seconds` and `megabytes` must be above zero", place)
+    return milestone
+
+
+def goal_from(table: dict[str, Any], place: str) -> Goal:
+    check_keys(table, GOAL_KEYS, place)
+    check_choice(table.get("measure", ""), MEASURES, "measure", place)
+    if not 0 < table.get("share", 1) <= 1:
+        raise WrongCall("a goal's `share` is above 0 and at most 1", place)
+    return Goal(**table)
+
+
+def check_keys(table: Mapping[str, Any], kinds: Mapping[str, Any], place: str) -> None:
+    for key, value in table.items():
+        check_choice(key, kinds, "key", place)
+        if not fits(value, kinds[key]):
+            raise WrongCall(f"`{key}` must be {describe(kinds[key])}, not {value!r}", place)
+
+
+def fits(value: Any, kind: Any) -> bool:
+    if isinstance(kind, list):
+        return isinstance(value, list) and all(fits(each, kind[0]) for each in value)
+    if isinstance(kind, dict):
+        return isinstance(value, dict) and all(fits(each, kind[""]) for each in value.values())
+    if isinstance(value, NUMBER) and (isinstance(value, bool) or not 0 <= value < 1e9):
+        return False
+    return isinstance(value, kind)
+
+
+def describe(kind: Any) -> str:
+    if isinstance(kind, list):
+        return f"a list, each {describe(kind[0])}"
+    if isinstance(kind, dict):
+        return f"a table, each {describe(kind[''])}"
+    return {str: "a string", dict: "a table", int: "a whole number"}.get(kind, "a number from 0 up")
+
+
+def check_choice(given: str, choices: Iterable[str], what: str, place: str = "driver") -> None:
+    if given not in (choices := list(choices)):
+        close = get_close_matches(given, choices, n=1)
+        hint = f"did you mean {close[0]}?" if close else f"there are {', '.join(choices)}"
+        raise WrongCall(f"there is no {what} {given!r}; {hint}", place)

@@ -1,0 +1,220 @@
+"""What an answer is judged against: the reference passes' inputs, and a few facts of their outputs.
+
+A recording is plain data, so a kit can carry it in place of the passes that made it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from driver.cases import Case, find_programs
+from driver.checker.behaviour import observe
+from driver.checker.verdicts import Behaviour
+from driver.dumps import dump
+from driver.errors import Failure, WrongCall, place
+from driver.files import read_text
+from driver.homework.goals import Goal
+from driver.homework.milestones import Milestone, check_choice
+from driver.job import Job, from_text
+from driver.options import DEFAULT_STEPS, Options
+from driver.pipeline import Stage, pipeline, position, run_stages
+from languages.kit import Form, Program, descendants
+from languages.source import CompileError
+
+
+class Trial(NamedTuple):
+    """One pass on one program. Each pair is for the input, and for the reference's output."""
+
+    dump: str
+    steps: Sequence[int] = (0, 0)
+    counts: Sequence[int] = (0, 0)  # Of what the pass's goal measures.
+    changes: bool = True
+
+
+class Sample(NamedTuple):
+    """A program. Bytes are kept as Latin-1."""
+
+    name: str
+    text: str
+    stdin: str
+    hidden: bool
+    trials: Mapping[str, Trial]  # By pass.
+    stdout: str = ""
+    status: int = 0
+    message: str = ""  # A run-time error's; or for an invalid program, a phrase of its diagnostic.
+    valid: bool = True
+
+    @property
+    def expected(self) -> Behaviour:
+        return Behaviour("exit", self.status, self.message, 0, None, self.stdout.encode("latin-1"))
+
+
+class Exercise(NamedTuple):
+    name: str
+    module: str
+    weight: float
+    goal: Goal | None
+    forms: Sequence[str]  # Those that its inputs hold.
+    bridge: Sequence[str] | None  # The passes since the exercise before; None if one is withheld.
+
+
+class Recording(NamedTuple):
+    name: str
+    lang: str
+    target: str
+    level: int
+    seconds: float
+    megabytes: int
+    exercises: Sequence[Exercise]
+    samples: Sequence[Sample]  # Smallest first.
+
+    def stage(self, name: str) -> Stage:
+        stages = pipeline(self.lang, self.level)
+        return stages[position(stages, name)]
+
+    def job(self, sample: Sample) -> Job:
+        options = Options(self.lang, self.target, self.level)
+        return from_text(sample.text, options, path=sample.name)
+
+    @staticmethod
+    def from_json(data: Sequence[Any]) -> Recording:
+        raw = Recording(*data)
+        exercises = [Exercise(*each) for each in raw.exercises]
+        samples = [Sample(*each) for each in raw.samples]
+        return raw._replace(
+            exercises=[e._replace(goal=e.goal and Goal(*e.goal)) for e in exercises],
+            samples=[
+                s._replace(trials={name: Trial(*each) for name, each in s.trials.items()})
+                for s in samples
+            ],
+        )
+
+
+class Step(NamedTuple):
+    """A reference pass at work. It has no `after` if it rejects the program."""
+
+    stage: Stage
+    before: Program
+    after: Program | None
+
+
+def record(milestone: Milestone, withheld: Sequence[str]) -> Recording:
+    forms: dict[str, set[str]] = {stage.name: set() for stage in milestone.assigned}
+    samples = [
+        sample_of(case, hidden, milestone, forms)
+        for hidden, paths in ((False, milestone.programs), (True, milestone.hidden))
+        for case in find_programs(paths)
+    ]
+    samples = sorted([s for s in samples if s.trials], key=lambda s: (len(s.text), s.name))
+    exercises: list[Exercise] = []
+    for stage, bridge in zip(milestone.assigned, bridges(milestone), strict=True):
+        check_worth_setting(stage.name, samples, milestone)
+        is_open = exercises and not any(each.module in withheld for each in bridge)
+        weight, goal = milestone.weights.get(stage.name, 10), milestone.goals.get(stage.name)
+        names = [each.name for each in bridge] if is_open else None
+        exercises.append(
+            Exercise(stage.name, stage.module, weight, goal, sorted(forms[stage.name]), names)
+        )
+    settings = {key: getattr(milestone, key) for key in Recording._fields[:-2]}
+    return Recording(**settings, exercises=exercises, samples=samples)
+
+
+def bridges(milestone: Milestone) -> Iterator[list[Stage]]:
+    """For each assigned pass, those that run between it and the one before."""
+    between: list[Stage] = []
+    assigned = milestone.assigned
+    for stage in from_text("", milestone.options).stages:
+        if stage in assigned:
+            yield between
+            between = []
+        else:
+            between.append(stage)
+
+
+def check_worth_setting(name: str, samples: Sequence[Sample], milestone: Milestone) -> None:
+    trials = [s.trials[name] for s in samples if name in s.trials and not s.hidden]
+    if not any(trial.changes for trial in trials):
+        raise WrongCall(
+            f"{name} has nothing to do on any visible program, so doing nothing would pass",
+            f"milestone {milestone.name}",
+        )
+
+
+def steps_of(job: Job, milestone: Milestone) -> Iterator[Step]:
+    """The reference passes on one program, as far as the last one that is assigned."""
+    program, last = job.program, milestone.assigned[-1].name
+    for stage in job.stages[: position(job.stages, last) + 1]:
+        try:
+            after = run_stages([stage], program)
+        except CompileError:
+            yield Step(stage, program, None)
+            raise
+        yield Step(stage, program, after)
+        program = after
+
+
+def sample_of(case: Case, hidden: bool, milestone: Milestone, forms: dict[str, set[str]]) -> Sample:
+    """Adds to `forms` those that each assigned pass meets."""
+    path, name = str(case.program), f"{case.program.parent.name}/{case.program.name}"
+    job = from_text(read_text(path), milestone.options, path=name)
+    sample = Sample(name, job.text, case.stdin.decode("latin-1"), hidden, {})
+    steps: list[Step] = []
+    with job._replace(path=path).diagnosing():
+        try:
+            steps.extend(steps_of(job, milestone))
+        except CompileError as error:
+            phrase = read_text(file).strip() if (file := case.beside(".err")) else None
+            if phrase is None or not mentions(error, phrase):
+                raise
+            sample = sample._replace(valid=False, message=phrase)
+    if parsed := steps[0].after:
+        check_forms(parsed, steps[0].stage, milestone, path)
+    if parsed and sample.valid:
+        meaning = observe(parsed, steps[0].stage.output, case.stdin, DEFAULT_STEPS)
+        if meaning.ending != "exit":
+            raise Failure(f"a milestone's program must run to its end: {meaning.message}", path)
+        stdout = meaning.stdout.decode("latin-1")
+        sample = sample._replace(stdout=stdout, status=meaning.status, message=meaning.message)
+    trials = {}
+    for previous, step in zip(["", *(s.stage.name for s in steps)], steps, strict=False):
+        if step.stage.name in forms and (sample.valid or step.after is None):
+            forms[step.stage.name].update(type(form).__name__ for form in forms_in(step.before))
+            trial = Trial(dump(job, previous, step.stage.input, step.before))
+            goal = milestone.goals.get(step.stage.name)
+            trials[step.stage.name] = measured(trial, step, goal, case.stdin)
+    return sample._replace(trials=trials)
+
+
+def measured(trial: Trial, step: Step, goal: Goal | None, stdin: bytes) -> Trial:
+    if step.after is None:
+        return trial
+    programs = (step.before, step.after)
+    steps = [
+        observe(program, language, stdin, 100 * DEFAULT_STEPS).steps if language.interpreter else 0
+        for program, language in zip(programs, (step.stage.input, step.stage.output), strict=True)
+    ]
+    trial = trial._replace(steps=steps, changes=step.before != step.after)
+    try:
+        return trial._replace(counts=list(map(goal.measured, programs, steps))) if goal else trial
+    except AttributeError:
+        raise WrongCall(f"the goal of {step.stage.name} is not one for its languages") from None
+
+
+def check_forms(program: Program, parse: Stage, milestone: Milestone, path: str) -> None:
+    """A program may use only the forms that students were told of."""
+    known = [form.__name__ for form in parse.output.forms]
+    for name in milestone.forms:
+        check_choice(name, known, "form", f"milestone {milestone.name}")
+    for form in forms_in(program)[1:] if milestone.forms else ():
+        if (name := type(form).__name__) not in milestone.forms:
+            message = f"{name} is not among the forms of the milestone {milestone.name}"
+            raise Failure(message, place(form.at, path))
+
+
+def forms_in(program: Program) -> list[Form]:
+    return [each for each in descendants(program) if isinstance(each, Form)]
+
+
+def mentions(error: CompileError, phrase: str) -> bool:
+    return any(phrase.lower() in message.lower() for message, _ in error.diagnostics)

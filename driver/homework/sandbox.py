@@ -1,0 +1,145 @@
+"""Running an answer on some dumps, in a child process. Nothing that comes back is trusted."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Sequence
+from itertools import accumulate
+from pathlib import Path
+from typing import NamedTuple
+
+import pyrsistent
+
+from driver.files import encode
+from driver.homework.child import OUTPUT_LIMIT, Order
+from driver.homework.courses import PASSES, Course
+from driver.homework.milestones import BUILT_IN
+from driver.homework.recording import Exercise, Recording
+from driver.homework.submissions import copy_submission
+from driver.processes import Ran, capture, describe_status, scratch_folder
+from languages.kit import Language
+
+INHERITED = ("PATH", "LANG", "LC_ALL", "LD_LIBRARY_PATH", "JAVA_HOME", "SYSTEMROOT")
+DEEPEST_REPLY = 5_000
+
+
+class Reply(NamedTuple):
+    output: str = ""  # A dump, or the errors with which the answer rejects the program.
+    crash: str = ""  # Completes "the pass ...".
+    printed: str = ""
+
+
+def run_answer(
+    root: Path,
+    answer: str,
+    dumps: Sequence[str],
+    exercise: Exercise,
+    recording: Recording,
+    course: Course,
+) -> list[Reply]:
+    """A reply for each dump. Those after a crash repeat it."""
+    stage = recording.stage(exercise.name)
+    order = Order(
+        answer,
+        stage.name,
+        stage.module,
+        address(stage.input),
+        address(stage.output),
+        exercise.forms,
+        recording.seconds,
+        recording.megabytes,
+        len(dumps),
+        forbidden(course),
+    )
+    with scratch_folder() as folder:
+        copy_submission(root, folder)
+        ran = capture(
+            [sys.executable, "-B", "-c", START],
+            encode(json.dumps(order) + "\n" + "".join(dumps)),
+            seconds=order.clock_seconds + 10,
+            output_limit=2 * OUTPUT_LIMIT,
+            env=environment(folder),
+            cwd=folder,
+        )
+    replies = [read_reply(line) for line in ran.stdout.split(b"\n", len(dumps))[:-1]]
+    last = replies[-1] if replies and replies[-1].crash else Reply(crash=last_words(ran))
+    return replies + [last] * (len(dumps) - len(replies))
+
+
+# The working folder is the student's, so nothing may be imported from it before the walls are up.
+START = "import sys; del sys.path[0]; from driver.homework.child import main; main()"
+
+
+def environment(home: Path) -> dict[str, str]:
+    """Little of ours: a student sees whatever their answer prints."""
+    return {
+        **{name: os.environ[name] for name in INHERITED if name in os.environ},
+        **dict.fromkeys(["HOME", "TMPDIR", "TEMP"], str(home)),
+        "PYTHONPATH": python_path(),
+        "PYTHONHASHSEED": "0",
+        "PYTHONUTF8": "1",
+    }
+
+
+def python_path() -> str:
+    """Where we and our libraries are, which need not be where this Python looks by itself."""
+    libraries = Path(pyrsistent.__file__).parents[1]
+    return os.pathsep.join(dict.fromkeys(map(str, [PASSES.parent, libraries])))
+
+
+def forbidden(course: Course) -> list[str]:
+    paths = [BUILT_IN, *map(Path, course.secrets)]
+    for module in course.withheld:
+        source = PASSES / f"{module}.py"
+        paths += [source, *source.parent.glob(f"__pycache__/{source.stem}.*")]
+    # A folder such as `.` may hold what an answer needs, as well as what it must not see.
+    needed = [PASSES, Path(sys.prefix), Path(sys.base_prefix), Path(tempfile.gettempdir(), "any")]
+    around = {folder for path in needed for folder in (path.resolve(), *path.resolve().parents)}
+    return [str(path) for path in map(Path.resolve, paths) if path not in around]
+
+
+def address(declared: Language | object) -> str:
+    """The "module:name" of a language or a promise: the shortest that there is below languages/."""
+    found = [
+        f"{module}:{name}"
+        for module in list(sys.modules)
+        if module.startswith("languages.")
+        for name, value in vars(sys.modules[module]).items()
+        if value is declared
+    ]
+    own = [each for each in found if each.startswith(f"{declared.__module__}:")]
+    return min(own or found, key=lambda each: (each.count("."), sys_order(each)))
+
+
+def sys_order(address: str) -> int:
+    """A module enters `sys.modules` for good when it is done, so before those that import it."""
+    return list(sys.modules).index(address.partition(":")[0])
+
+
+def read_reply(line: bytes) -> Reply:
+    text = line.decode(errors="replace")
+    try:
+        reply = Reply(*json.loads(text)) if depth(text) == 1 else None
+    except (ValueError, TypeError):
+        reply = None
+    if reply is None or not all(type(part) is str for part in reply):
+        return Reply(crash="wrote to the channel that carries its results")
+    if depth(reply.output) > DEEPEST_REPLY:
+        return Reply(crash=f"gave a program that is nested more than {DEEPEST_REPLY:,} deep")
+    return reply._replace(crash=reply.crash[:3000], printed=reply.printed[-1500:])
+
+
+def depth(text: str) -> int:
+    """Of JSON, found without parsing it: the parser would overflow the C stack."""
+    brackets = re.sub(r'"[^"]*"?|[^"\[\]{}]+', "", re.sub(r"\\.", "", text))
+    return max(accumulate(1 if each in "[{" else -1 for each in brackets), default=0)
+
+
+def last_words(ran: Ran) -> str:
+    errors = ran.stderr.decode(errors="replace").strip()[-1000:]
+    ending = ran.stopped or f"{describe_status(ran.status)} before it gave a program"
+    return errors or ending

@@ -1,0 +1,84 @@
+"""A target's registers and instructions as Markdown, read from its record."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection, Iterable
+
+from languages.machine.effects import place
+from languages.machine.opcodes import Opcode, Rule
+from languages.machine.target import Target
+from languages.targets import target_record
+
+SMALL_TABLE = 130  # An integer instruction set of this size is listed whole.
+
+
+def target_sheet(name: str, used: Collection[str]) -> str:
+    target = target_record(name)
+    integer = [each for each in target.opcodes.values() if not uses_floats(each, target)]
+    is_small = len(integer) <= SMALL_TABLE
+    listed = [o for o in target.opcodes.values() if o.name in used or (is_small and o in integer)]
+    facts = {
+        "general registers that a variable may have, best first": target.allocatable["general"],
+        "stack pointer": [target.stack_pointer],
+        "heap pointer, which no variable may have in a procedure with a `heap`": [
+            target.heap_pointer
+        ],
+        "where a call leaves the return address": [target.link_register or "on the stack"],
+        "kept back for patching": target.scratch,
+        **{
+            f'general registers that a call with the convention "{convention}" may change': [
+                each for each in target.allocatable["general"] if each in clobbered
+            ]
+            for convention, clobbered in target.clobbered.items()
+        },
+        "instructions that copy, load, store and set an i32": target.moves["i32"],
+    }
+    return "\n".join(
+        [
+            *(f"- {what}: {listing(names)}" for what, names in facts.items() if names),
+            "\n| op | printed as | operands, in the order of `args` | also |\n|---|---|---|---|",
+            *(row(opcode, target) for opcode in listed),
+        ]
+    )
+
+
+def listing(names: Iterable[str]) -> str:
+    return " ".join(f"`{name}`" for name in names)
+
+
+def uses_floats(opcode: Opcode, target: Target) -> bool:
+    floats = set(target.allocatable.get("float", ()))
+    return any(floats.intersection(rule.registers) for rule in opcode.operands)
+
+
+def row(opcode: Opcode, target: Target) -> str:
+    text = re.sub(r"\s*\n\s*", "; ", opcode.text) if isinstance(opcode.text, str) else opcode.name
+    notes = [f"{use(rule)} `{place(operand)}`" for operand, rule in opcode.implicit if rule.kind]
+    notes += ["a move"] * opcode.move + [f"a {opcode.flow}"] * (opcode.flow != "next")
+    operands = "; ".join(operand(rule, target) for rule in opcode.operands)
+    return f"| `{opcode.name}` | `{text}` | {operands} | {', '.join(notes)} |"
+
+
+def use(rule: Rule) -> str:
+    return " and ".join(["reads"] * rule.reads + ["writes"] * rule.writes)
+
+
+def operand(rule: Rule, target: Target) -> str:
+    banks = [set(bank) for bank in target.allocatable.values()]
+    is_any = any(bank and bank <= set(rule.registers) for bank in banks)
+    kinds = ["register" if is_any else listing(rule.registers)] * bool(rule.registers)
+    kinds += ["`Mem`, for its address" if rule.address else "memory"] * bool(rule.memory)
+    kinds += [immediate(rule.immediate)] if rule.immediate else []
+    kinds += ["`Label`"] * rule.label + ["`Symbol`"] * rule.symbol
+    return f"{use(rule)} {' or '.join(kinds)}".strip()
+
+
+def immediate(fits: Callable[[int], bool]) -> str:
+    """The range is found by trying the edges of each width."""
+    edges = [edge for bits in range(32) for edge in ((1 << bits) - 1, -(1 << bits))]
+    fitting = [edge for edge in edges if fits(edge)]
+    if len(fitting) in (0, len(edges)):
+        return "`Imm`"
+    low, high = min(fitting), max(fitting)
+    return f"`Imm({low})`" if low == high else f"`Imm` from {low} to {high}"

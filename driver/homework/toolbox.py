@@ -1,0 +1,39 @@
+"""The helpers that a published answer imports, which a student may use as well."""
+
+from __future__ import annotations
+
+import ast
+import inspect
+from importlib import import_module
+from typing import Any
+
+from languages.kit import Form, Language
+
+COMMON = ("languages.kit", "languages.source")  # Every hand-out explains these.
+
+
+def toolbox(code: str) -> list[str]:
+    """A line of Markdown for each."""
+    lines = []
+    for node in ast.parse(code).body:
+        module = (node.module or "") if isinstance(node, ast.ImportFrom) else ""
+        if module.startswith(("languages.", "passes.")) and module not in COMMON:
+            assert isinstance(node, ast.ImportFrom)
+            for alias in node.names:
+                value = getattr(import_module(module), alias.name, None)
+                lines += entry(f"{module}.{alias.name}", value)
+    return lines
+
+
+def entry(name: str, value: Any) -> list[str]:
+    if isinstance(value, Language) or (isinstance(value, type) and issubclass(value, Form)):
+        return []
+    if inspect.isfunction(value) or inspect.isclass(value):
+        signature = str(inspect.signature(value)).replace("'", "")
+        return [f"`{name}{signature}` {documentation(value)}".strip()]
+    is_plain = isinstance(value, int | str | dict) and " at 0x" not in repr(value)
+    return [f"`{name}` is `{value!r}`"] if is_plain and len(repr(value)) < 200 else []
+
+
+def documentation(documented: Any) -> str:
+    return " ".join((documented.__doc__ or "").split())
