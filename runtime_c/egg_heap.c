@@ -144,8 +144,8 @@ uint32_t egg_collect(uint32_t size, char *stack) {
     if (old.used > old_limit) collect_old(stack, return_address);
     if (stressed) memset((void *)nursery.start, 0xDB, nursery.used); /* A missed root will show. */
     /* The next collection will cost about as much as this one: let enough work come between. */
-    size_t for_survivors = min(max(64 * survivors, nursery.used - nursery.used / 8), 8 * MIB);
-    return open_nursery(max(max(for_survivors, 4 * stack_bytes), SMALLEST_NURSERY), size);
+    size_t for_survivors = min(max(16 * survivors, nursery.used - nursery.used / 8), 8 * MIB);
+    return open_nursery(max(max(for_survivors, 2 * stack_bytes), SMALLEST_NURSERY), size);
 }
 
 /* Set aside as many addresses as we can that fit in a value. Memory is used only when touched. */

@@ -87,6 +87,11 @@ class Cases:
     def is_scalar(self, type: int) -> bool:
         return not type & ~(self.numbers | self.booleans)
 
+    def known_word(self, type: int, offset: int) -> int | None:
+        """The word at an offset, such as the length, if all the tuples of a type agree on it."""
+        words = {self.shapes[site].get(offset) for site in members(type & self.tuples)}
+        return words.pop() if len(words) == 1 and not type & RAW else None
+
     def splits(self, form: Tester, function: b.Function) -> list[tuple[b.Var, Split]]:
         """The variables about which a test tells something, and what it tells."""
         test, left, right = form.test, form.left, form.right

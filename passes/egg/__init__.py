@@ -14,16 +14,20 @@ ORDER = [
 # What the optimizer runs for Egg-Eater alone. Checks go before inlining, which goes by size; and
 # again after it, when each copy of a function has types of its own.
 CHECKS = ["egg/compare_words", "optimize/fuse_comparisons", "egg/remove_checks"]
+UNPACK = [
+    "egg/unpack_tuples",
+    "egg/forward_elements",
+    "optimize/eliminate_dead_code",
+    "egg/remove_unused_tuples",
+]
 BEFORE_INLINING = [*CHECKS, "egg/unmark_calls"]
 AFTER_INLINING = [
     "egg/forward_elements",
     *CHECKS,
     "optimize/simplify_cfg",
     "optimize/eliminate_dead_code",
-    "egg/unpack_tuples",
-    "egg/forward_elements",
-    "optimize/eliminate_dead_code",
-    "egg/remove_unused_tuples",
+    *UNPACK,
+    *UNPACK,  # For the tuples inside those.
     "egg/merge_heap_checks",
     "egg/unmark_calls",
     "egg/retype_scalars",

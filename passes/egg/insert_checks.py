@@ -9,33 +9,21 @@ Overflow is not among them: it shows only once the arithmetic is done.
 """
 
 from languages.egg import Anf, Checked
-from languages.egg.forms import (
-    Arithmetic,
-    Atom,
-    Begin,
-    Compare,
-    Effect,
-    Error,
-    Expect,
-    Expr,
-    If,
-    InBounds,
-    Index,
-    Num,
-    Unary,
-)
+from languages.egg import forms as e
+from languages.egg.forms import Atom, Begin, Effect, Error, Expect, Expr, InBounds
 from languages.kit import children, rewrite
 
 
 @rewrite(Anf, Checked)
-def insert_checks(expr: Unary | Arithmetic | Compare | If | Index) -> Expr:
-    checks: list[Effect]
+def insert_checks(expr: e.Unary | e.Arithmetic | e.Compare | e.If | e.Index) -> Expr:
+    operands = children(expr)
     match expr:
-        case Unary() | Arithmetic() | Compare():
-            checks = numbers(children(expr), "expected a number")
-        case If(Atom() as test):
-            checks = [Expect("boolean", test, "expected a boolean")]
-        case Index(Atom() as whole, Atom() as index):
+        case e.Unary() | e.Arithmetic() | e.Compare():
+            checks = numbers(operands, "expected a number")
+        case e.If():
+            checks = [Expect("boolean", operands[0], "expected a boolean")]
+        case e.Index():
+            whole, index = operands
             checks = [
                 Expect("tuple", whole, "expected tuple"),
                 *numbers([index], "expected number"),
@@ -45,4 +33,4 @@ def insert_checks(expr: Unary | Arithmetic | Compare | If | Index) -> Expr:
 
 
 def numbers(operands: list[Atom], error: Error) -> list[Effect]:
-    return [Expect("number", each, error) for each in operands if not isinstance(each, Num)]
+    return [Expect("number", each, error) for each in operands if not isinstance(each, e.Num)]

@@ -1,9 +1,11 @@
 """Remove the tests whose outcome the types decide, and shorten the tests of tags that remain.
 
-if list == false goto done else goto more          if list == false goto done else goto more
-more:  guard list & 7 == 1 else ...          =>    more:  first = value[list + 3]
-       guard 0 < i32[list - 1] else ...
-       first = value[list + 3]
+    if list == false goto done else goto more          if list == false goto done else goto more
+    more:  guard list & 7 == 1 else ...          =>    more:  first = value[list + 3]
+           guard 0 < i32[list - 1] else ...
+           first = value[list + 3]
+
+That holds if the program makes `list` only of `false` and of tuples.
 """
 
 from __future__ import annotations
@@ -11,7 +13,6 @@ from __future__ import annotations
 from languages.blocks import forms as b
 from passes.analysis.definitions import definition
 from passes.analysis.egg_inference import Inference, Point, map_points
-from passes.analysis.egg_types import RAW, members
 from passes.analysis.tuples import egg_optimization, element_read
 
 ONE_BIT_TESTS: list[tuple[b.Test, int]] = [("any", 1), ("clear", 1), ("any", 2), ("clear", 2)]
@@ -32,8 +33,10 @@ def simplify(types: Inference, point: Point) -> b.Stmt | b.End | None:
         case b.Assign(_, b.Select() as choice):
             if (holds := types.verdict(point, choice)) is not None:
                 return form.set(value=choice.then if holds else choice.otherwise)
-        case b.Assign(_, value) if read := element_read(value):
-            return with_known_word(types, point, form, *read)
+        case b.Assign(dest, value) if read := element_read(value):
+            whole, offset = read
+            if (word := types.cases.known_word(types.at(point, whole), offset)) is not None:
+                return form.set(value=b.Int(word, dest.type))
     return form
 
 
@@ -48,15 +51,3 @@ def shorten(types: Inference, point: Point, form: b.Guard | b.Branch) -> b.Guard
             if not possible & (short.holds & fails | short.fails & holds):
                 return form.set(test=test, left=value, right=b.Int(bit, "i32"))
     return form
-
-
-def with_known_word(
-    types: Inference, point: Point, load: b.Assign, whole: b.Var, offset: int
-) -> b.Assign:
-    """A word, such as the length, needs no load if all the possible tuples agree on it."""
-    possible = types.at(point, whole)
-    sites = members(possible & types.cases.tuples)
-    words = {types.cases.shapes[site].get(offset) for site in sites}
-    if possible & RAW or len(words) != 1 or (word := words.pop()) is None:
-        return load
-    return load.set(value=b.Int(word, load.dest.type))

@@ -1,7 +1,9 @@
 """Give every variable a name of its own, so that later passes can move code without capture.
 
-let x = 1 in                       let x.1 = 1 in
-(let x = 2 in x) + x       =>      (let x.2 = 2 in x.2) + x.1
+    let x = 1 in                       let x.1 = 1 in
+    (let x = 2 in x) + x       =>      (let x.2 = 2 in x.2) + x.1
+
+`scope` maps each name that is visible to its new one. Functions keep their names.
 """
 
 from pyrsistent import PMap, pmap

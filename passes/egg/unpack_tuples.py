@@ -16,7 +16,7 @@ from languages.blocks.builder import Statements, temporary
 from languages.blocks.operands import jumps, map_jumps, reads
 from languages.kit import fresh
 from passes.analysis.definitions import arguments
-from passes.analysis.editing import map_statements, with_blocks
+from passes.analysis.editing import bind, map_statements, substitute_all, with_blocks
 from passes.analysis.egg_inference import inferred
 from passes.analysis.egg_types import members
 from passes.analysis.optimization import with_functions
@@ -36,16 +36,17 @@ def unpack(function: b.Function, unit: b.Unit) -> b.Function:
         name: {offset: temporary("value" if offset > 0 else "i32", name) for offset in offsets}
         for name, offsets in choose(function, unit).items()
     }
+    values: dict[str, b.Atom] = {}
 
     def use_part(stmt: b.Stmt) -> list[b.Stmt] | None:
-        read = element_read(stmt.value) if type(stmt) is b.Assign else None
-        return (
-            [stmt.set(value=parts[read[0].name][read[1]])]
-            if read and read[0].name in parts
-            else None
-        )
+        match stmt:
+            case b.Assign(dest, value) if (read := element_read(value)) and read[0].name in parts:
+                return bind([dest], [parts[read[0].name][read[1]]], values)
+        return None
 
-    return map_statements(pass_parts(function, parts), use_part) if parts else function
+    if not parts:
+        return function
+    return substitute_all(map_statements(pass_parts(function, parts), use_part), values)
 
 
 def choose(function: b.Function, unit: b.Unit) -> dict[str, list[int]]:

@@ -19,7 +19,8 @@ def run(request, executed, level):
 
 def test_long_and_deep_tuples_print_and_compare(run):
     result = run("""let n = 1000000, list = print(count(n, false)), deep = print(nest(n, 0)) in
-        (list == count(n, false), list == count(n, true), deep == nest(n, 0), deep == nest(n, 1))""")
+        (list == count(n, false), list == count(n, true),
+         deep == nest(n, 0), deep == nest(n, 1))""")
     numbers = range(1, 1_000_001)
     assert result.stdout.decode().split("\n") == [
         "".join([f"({n}, " for n in numbers]) + "false" + ")" * len(numbers),
@@ -40,7 +41,8 @@ def test_stress_collects_with_roots_in_every_frame(run, monkeypatch):
     monkeypatch.setenv("EGG_GC_STRESS", "1")
     wide = ", ".join(["list"] * 300)
     result = run(f"""def widen(list): ({wide})
-        let list = build(500), wide = widen(list) in (total(wide[299]), wide == widen(build(500)))""")
+        let list = build(500), wide = widen(list) in
+        (total(wide[299]), wide == widen(build(500)))""")
     assert (result.stdout, result.status) == (b"(500, true)\n", 0)
 
 

@@ -124,7 +124,7 @@ def test_a_long_chain_is_shallow(compiled):
         "def f(x): x\n-1 - -1",
         "(let x = 1 in x) + (if true: 1 else: 2)[(let i = 0 in i)]",
         "1 - (2 - 3) == (isnum(4), (5,))",
-        "if (if true: false else: true): let a = 1, b = let c = a in c in b else: f(if a: 1 else: 2)",
+        "if (if a: b else: c): let b = let c = a in c, d = 1 in b else: f(if a: 1 else: 2)",
     ],
 )
 def test_the_printed_program_reads_back(compiled, text):
