@@ -55,6 +55,8 @@ class Target:
     interpreter: str = "languages.machine.interpreter:Interpreter"  # A simulator has its own.
     link_register: str = ""  # Where a call leaves the return address, if not on the stack.
     stack_alignment: int = 16
+    # Where anything is spilled, no variable gets these: patching need then borrow none.
+    held_for_spills: Sequence[str] = ()
     far_scratch: str = ""  # Kept back for offsets that an instruction cannot reach.
     # Names by which the ABI passes part of a register, with the whole and the part's first bit.
     views: Mapping[str, tuple[str, int]] = field(default_factory=dict)

@@ -14,6 +14,7 @@ from __future__ import annotations
 
 import heapq
 from collections import defaultdict
+from collections.abc import Sequence
 
 from languages.analysis.sets import DisjointSets
 from languages.kit import rewrite
@@ -38,14 +39,23 @@ def allocate_registers(procedure: Procedure) -> Procedure:
         if (ends := moved(instr))
     ]
     moves.sort(key=lambda move: -move[0])
-    colouring = Colouring(procedure, weights(procedure, frequency))
-    for move in moves:
-        colouring.coalesce(*move)
-    return procedure.set(registers=colouring.select(colouring.simplify(), moves))
+
+    def colours(without: Sequence[str]) -> dict[str, str]:
+        colouring = Colouring(procedure, weights(procedure, frequency), without)
+        for move in moves:
+            colouring.coalesce(*move)
+        return colouring.select(colouring.simplify(), moves)
+
+    registers, held = colours(without=()), target_record().held_for_spills
+    if held and len(registers) < len(procedure.graph or ()):
+        registers = colours(without=held)
+    return procedure.set(registers=registers)
 
 
 class Colouring:
-    def __init__(self, procedure: Procedure, weight: dict[str, float]) -> None:
+    def __init__(
+        self, procedure: Procedure, weight: dict[str, float], without: Sequence[str]
+    ) -> None:
         target, self.weight = target_record(), weight
         banks = {bank: target.registers(procedure, bank) for bank in target.allocatable}
         self.callee_saved = set(target.conventions[procedure.convention].saved)
@@ -53,7 +63,7 @@ class Colouring:
         self.choices: dict[str, list[str]] = {}  # The registers that a node could have, best first.
         for node in procedure.graph or ():
             name, registers = node.variable.name, banks[bank_of(node.variable.type)]
-            taken = set(node.registers)
+            taken = {*node.registers, *without}
             self.neighbours[name] = set(node.neighbours)
             self.choices[name] = [r for r in registers if r not in taken] if taken else registers
         self.merged = DisjointSets[str]()
