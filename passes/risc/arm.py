@@ -99,7 +99,7 @@ class ArmSelector(LoadStoreSelector):
         if op in SHIFTS and is_zero(right):
             return self.copy(dest, left)
         if op == "mul" and type(right) is b.Int and (bits := exponent(right.value - 1)):
-            left = self.shared(left)
+            left = self.shared(self.variable(left))
             return self.arithmetic(dest, "add", left, tree("shl", left, bits))
         if op in COMMUTATIVE and type(right) is not b.Int and self.rank(left) > self.rank(right):
             left, right = right, left

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from languages.machine.forms import Imm, Instr, Reg
-from languages.targets.riscv.instructions import FAR, fits_12_bits
+from languages.targets.riscv.instructions import fits_12_bits
 from passes.risc.frames import ShortBranchFrames
 
 # What the assembler may turn into more than one instruction.
@@ -17,12 +17,19 @@ class Frames(ShortBranchFrames):
     def add(self, dest: Reg, source: Reg, amount: int) -> list[Instr]:
         if fits_12_bits(amount):
             return [Instr("addi", [dest, source, Imm(amount)])]
-        return [Instr("li", [Reg(FAR), Imm(amount)]), Instr("add", [dest, source, Reg(FAR)])]
+        far = Reg(self.target.far_scratch)
+        return [Instr("li", [far, Imm(amount)]), Instr("add", [dest, source, far])]
 
     def reach(self, op: str) -> int:
         return 1 << 20 if op == "j" else 1 << 12
 
     def most_bytes(self, instr: Instr) -> int:
         if instr.op == "li" and type(number := instr.args[1]) is Imm:
-            return 4 if fits_12_bits(number.value) else 8 if abs(number.value) < 1 << 31 else 32
+            return (
+                4
+                if fits_12_bits(number.value)
+                else 8
+                if -(1 << 31) <= number.value < 1 << 31
+                else 32
+            )
         return 8 if instr.op.startswith("mv.") else 4 * LENGTHS.get(instr.op, 1)

@@ -9,6 +9,7 @@ from languages.machine.opcodes import table
 from languages.machine.target import Target
 from languages.targets import data_model
 from languages.targets.aarch64.instructions import FAR, FLOAT_REGISTERS, REGISTERS, Table
+from languages.targets.aarch64.vectors import VECTOR_MOVES, vector_instructions
 from languages.targets.arm import ArmSyntax, moves
 from languages.targets.risc import numbered
 
@@ -38,13 +39,13 @@ AARCH64 = Target(
     "aarch64",
     family="aarch64",
     model=data_model("aarch64"),
-    opcodes=table(TABLE.instructions()),
+    opcodes=table([*TABLE.instructions(), *vector_instructions(TABLE)]),
     syntax=Aarch64Syntax(),
     allocatable={"general": REGISTERS, "float": FLOAT_REGISTERS},
     stack_pointer="sp",
     heap_pointer="x28",
     conventions={"c": AAPCS64, "internal": INTERNAL, "tail": INTERNAL._replace(saved=[])},
-    moves=moves(TABLE.kinds),
+    moves=moves(TABLE.kinds) | VECTOR_MOVES,
     jump="b",
     call="bl",
     call_indirect="blr",

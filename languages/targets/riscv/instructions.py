@@ -27,7 +27,7 @@ from languages.targets.risc import (
 FAR = "t6"  # Kept back for far offsets, far jumps and float constants.
 REGISTERS = numbered("a", range(8)) + numbered("t", range(6)) + numbered("s", range(12))
 FLOAT_REGISTERS = numbered("fa", range(8)) + numbered("ft", range(12)) + numbered("fs", range(12))
-NAMEABLE = [*REGISTERS, FAR, "sp", "ra"]
+NAMEABLE = [*REGISTERS, FAR, "sp", "ra", "tp"]
 
 MNEMONICS = {
     "add": "add", "sub": "sub", "mul": "mul", "div": "div", "udiv": "divu", "rem": "rem",

@@ -1,0 +1,44 @@
+"""RARS 1.6, the RISC-V simulator: RV32IMFD, with its own assembler, calls and memory maps."""
+
+from __future__ import annotations
+
+from dataclasses import fields, replace
+
+from languages.library.lab import ENTRY
+from languages.machine.forms import Procedure
+from languages.machine.opcodes import Bank, Opcode, table
+from languages.machine.target import Target
+from languages.targets.rars.syntax import RarsSyntax
+from languages.targets.risc import numbered
+from languages.targets.riscv import RISCV32
+from languages.targets.riscv.instructions import FAR
+
+# What RARS spells in its own way. It has no numbered labels either, and so no conditional moves.
+SPELLING = {"lla": "la {0}, {1}", "jalr": "jalr ra, {0}, 0", "jump": f"la {FAR}, {{0}}\njr {FAR}"}
+OPCODES = [
+    *(
+        opcode._replace(text=SPELLING.get(name, opcode.text))
+        for name, opcode in RISCV32.opcodes.items()
+        if not name.startswith("mv.")
+    ),
+    Opcode("ecall", "ecall"),
+    Opcode("drop_off", "# The program ends here, with its result in a0.", flow="return"),
+]
+
+
+class Rars(Target):
+    def registers(self, procedure: Procedure, bank: Bank) -> list[str]:
+        if procedure.name == ENTRY and bank == "general":
+            return numbered("t", range(7))  # The lab's rule.
+        return super().registers(procedure, bank)
+
+
+RARS = replace(
+    Rars(**{field.name: getattr(RISCV32, field.name) for field in fields(Target)}),
+    name="rars",
+    family="rars",
+    opcodes=table(OPCODES),
+    syntax=RarsSyntax(),
+    interpreter="languages.targets.rars.simulator:Simulator",
+    far_scratch="tp",  # A lab program needs t6, and there are no threads.
+)

@@ -1,0 +1,59 @@
+"""The machine interpreter, with RARS's memory maps and its `ecall`."""
+
+from __future__ import annotations
+
+from languages.blocks.arithmetic import signed
+from languages.execution.engine import Routine
+from languages.execution.faults import Exit, Fault
+from languages.execution.world import World
+from languages.library.lab import ENTRY, lab_result
+from languages.machine.forms import Instr, Module
+from languages.machine.interpreter import Interpreter
+from languages.targets.rars.library import INPUT, START, assembled, needed_by
+from languages.targets.rars.limits import COMPACT, DEFAULT
+
+PRINT_INTEGER, PRINT_CHARACTER, READ, EXIT = 1, 11, 63, 93
+
+
+class Simulator(Interpreter):
+    def __init__(self, module: Module, world: World, *, keeps_frames: bool) -> None:
+        self.map = COMPACT if module.entry == ENTRY else DEFAULT
+        world.memory.free = DEFAULT.data.start
+        if self.map is DEFAULT and not keeps_frames:  # The finished file runs its own library.
+            procedures = [*module.procedures, *map(assembled, needed_by(module))]
+            module = module.set(procedures=procedures, data=[*module.data, INPUT], entry=START)
+        super().__init__(module, world, keeps_frames=keeps_frames)
+
+    def make_stack(self) -> tuple[int, int]:
+        # Until it has its library, a program has no code to align the stack.
+        is_unfinished = self.map is DEFAULT and self.keeps_frames
+        return self.map.stack.start, self.map.stack.stop & (-16 if is_unfinished else -1)
+
+    def run(self) -> int:
+        status = super().run()
+        if self.map is COMPACT:
+            lab_result(self.world, status)
+        return status
+
+    def instruction(
+        self, code: Routine, instr: Instr, written: Instr, depth: int, slots: dict[str, int]
+    ) -> None:
+        if instr.op == "ecall":
+            code.add(written, "{0}()", self.environment_call)
+        else:
+            super().instruction(code, instr, written, depth, slots)
+
+    def environment_call(self) -> None:
+        number, first = self.read("a7"), signed(self.read("a0"), 32)
+        if number == PRINT_INTEGER:
+            self.world.stdout.write(b"%d" % first)
+        elif number == PRINT_CHARACTER:
+            self.world.stdout.write(bytes([first & 0xFF]))
+        elif number == READ and first == 0:
+            data = self.world.stdin.read(self.read("a2"))
+            self.world.memory.write(self.read("a1"), data)
+            self.write("a0", len(data))
+        elif number == EXIT:
+            raise Exit(first)
+        else:
+            raise Fault(f"the simulator lacks RARS's call {number}")

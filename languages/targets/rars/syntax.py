@@ -1,0 +1,72 @@
+"""Assembly as RARS reads it: one file, with few directives and its library inside."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Iterator, Sequence
+
+from languages.blocks.forms import Data, Float, Int, Kind, Symbol
+from languages.blocks.types import SIZE
+from languages.library.lab import ENTRY
+from languages.machine.bits import encoder
+from languages.machine.forms import Module, Procedure
+from languages.machine.syntax import Syntax
+from languages.targets.rars.library import INPUT, START, needed_by, routines
+
+
+def spelled(name: str) -> str:
+    """A label cannot be named as a register or an instruction is, so C's plain names get a `$`."""
+    return name if "." in name or name == "main" or name in routines() else f"{name}$"
+
+
+class RarsSyntax(Syntax):
+    loop_alignment = "# A loop starts here."
+
+    def symbol(self, symbol: Symbol) -> str:
+        return super().symbol(symbol.set(name=spelled(symbol.name)))
+
+    def label(self, procedure: str, name: str) -> str:
+        return f"{procedure}.{name}"
+
+    def opening(self, module: Module) -> list[str]:
+        return [".text"] if module.entry == ENTRY else [".text", routines()[START]]
+
+    def closing(self, module: Module) -> list[str]:
+        if module.entry == ENTRY:
+            return []
+        texts = [f"\n{routines()[name]}" for name in needed_by(module)[1:]]
+        return [*self.data(INPUT), "\t.text", *texts]
+
+    def heading(self, procedure: Procedure) -> list[str]:
+        return [] if procedure.name == ENTRY else self.definition(procedure.name, False, "")
+
+    def footing(self, procedure: Procedure) -> list[str]:
+        return []
+
+    def definition(self, name: str, exported: bool, type: str) -> list[str]:
+        return [f"{spelled(name)}:"]
+
+    def section(self, data: Data) -> str:
+        return ".data"
+
+    def alignment(self, size: int) -> str:
+        return f".align {max(size.bit_length() - 1, 2)}"  # `.align 0` would mean something else.
+
+    def characters(self, text: str) -> str:
+        return "\n".join(numbers(text.encode("latin-1"), 1)).lstrip()
+
+    def values(self, kind: Kind, values: Sequence[Int | Float | Symbol]) -> Iterator[str]:
+        constants = [each for each in values if not isinstance(each, Symbol)]
+        if len(constants) < len(values):
+            yield from [f"\t.word {self.constant(each, kind)}" for each in values]
+        else:
+            size, bits = SIZE[kind], encoder(kind)
+            image = b"".join([bits(each.value).to_bytes(size, "little") for each in constants])
+            yield from numbers(image, min(size, 4))
+
+
+def numbers(image: bytes, size: int) -> Iterator[str]:
+    directive, letter = {1: (".byte", "b"), 2: (".half", "h"), 4: (".word", "i")}[size]
+    texts = [str(number) for (number,) in struct.iter_unpack(f"<{letter}", image)]
+    for start in range(0, len(texts), 16):
+        yield f"\t{directive} {', '.join(texts[start : start + 16])}"

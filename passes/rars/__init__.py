@@ -1,0 +1,1 @@
+"""What RARS changes in the rules for RISC-V."""

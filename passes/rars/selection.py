@@ -1,0 +1,74 @@
+"""Selection for RARS: as for RV32, but whatever the simulator cannot do is refused by name."""
+
+from __future__ import annotations
+
+from languages.blocks import forms as b
+from languages.blocks.helpers import WIDE_DIVISIONS
+from languages.blocks.types import round_up
+from languages.kit import Position
+from languages.library.lab import ENTRY, RESULT
+from languages.machine.forms import Procedure
+from languages.placed.forms import Invoke, Leave
+from languages.source import CompileError
+from languages.targets.rars.library import INPUT, routines
+from languages.targets.rars.limits import DEFAULT
+from passes.risc.selection import Dest
+from passes.riscv import selection
+
+
+class Selection(selection.Selection):
+    SYMBOL_OFFSETS = range(1)  # Its assembler cannot add to a label.
+
+    def __init__(self, unit: b.Unit) -> None:
+        super().__init__(unit)
+        if unit.runtime == "egg":
+            message = "RARS cannot run Egg-Eater, whose runtime needs Linux: use --target riscv32"
+            raise CompileError(message, unit.at)
+        if unit.entry not in self.own_symbols:
+            raise CompileError("RARS runs one whole file, and this one has no main", unit.at)
+        size = sum(round_up(data.size, 4) + data.align for data in [*unit.data, INPUT])
+        if size > len(DEFAULT.data):
+            message = f"RARS has room for {len(DEFAULT.data):,} bytes of data, not {size:,}"
+            raise CompileError(message, max(unit.data, key=lambda data: data.size).at or unit.at)
+        for data in unit.data:
+            for piece in data.pieces:
+                for value in piece.values if isinstance(piece, b.Values) else ():
+                    if type(value) is b.Symbol:
+                        self.check_initial_address(value, data)
+
+    def check_initial_address(self, address: b.Symbol, data: b.Data) -> None:
+        self.check_defined(address, data.at)
+        if address.offset:
+            raise CompileError("RARS cannot initialise data with a label plus an offset", data.at)
+
+    def check_defined(self, symbol: b.Symbol, at: Position | None = None) -> None:
+        if symbol.name not in self.own_symbols and symbol.name not in routines():
+            what = "64-bit division" if symbol.name in WIDE_DIVISIONS.values() else symbol.name
+            message = (
+                f"RARS has no {what}: its library only reads and prints integers and characters"
+            )
+            raise CompileError(message, at)
+
+    def procedure(self, function: b.Function) -> Procedure:
+        if (size := sum(each.size for each in function.storage)) > len(DEFAULT.stack):
+            message = f"RARS has a stack of {len(DEFAULT.stack):,} bytes, and this needs {size:,}"
+            raise CompileError(message, function.at)
+        return super().procedure(function)
+
+    def load_address(self, dest: Dest, of: b.Symbol | b.Slot) -> None:
+        if isinstance(of, b.Symbol):
+            self.check_defined(of)
+        super().load_address(dest, of)
+
+    def invoke(self, call: Invoke) -> None:
+        if call.callee == b.Symbol(RESULT) and self.unit.entry == ENTRY:
+            return  # The result is in a0, and that is all that the lab asks.
+        if isinstance(call.callee, b.Symbol):
+            self.check_defined(call.callee)
+        super().invoke(call)
+
+    def statement(self, stmt: b.Stmt | b.End) -> None:
+        if type(stmt) is Leave and self.unit.entry == ENTRY:
+            self.emit("drop_off", site=stmt.site.set(arguments=["a0"]))
+        else:
+            super().statement(stmt)
