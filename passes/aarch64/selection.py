@@ -84,6 +84,11 @@ class Selection(ArmSelector):
         else:
             super().convert(dest, value)
 
+    def vector(self, stmt: b.Assign) -> None:
+        from passes.aarch64.vectors import select_vector  # Few programs need it.
+
+        select_vector(self, stmt)
+
     # Memory.
 
     def access(self, op: str, address: b.Address, kind: b.Kind) -> tuple[str, Mem]:

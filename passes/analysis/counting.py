@@ -136,6 +136,11 @@ class CountedLoop(Induction):
         return 0 <= place + step < 2 * half
 
 
+def has_own_latch(loop: Loop) -> bool:
+    """One latch, which is in no inner loop."""
+    return len(loop.latches) == 1 and loop.latches[0] in loop.own
+
+
 Improvement = Callable[[CountedLoop], Sequence[b.Block] | None]
 
 
@@ -172,7 +177,7 @@ def improve_loops(
     heights: dict[Loop, int] = {}
     for loop in reversed(graph(function).loops):
         heights[loop] = 1 + max([heights[child] for child in loop.children], default=0)
-        if heights[loop] > height or len(loop.latches) > 1:
+        if heights[loop] > height or not has_own_latch(loop):
             continue
         names_used, counted = here.counter, CountedLoop(function, loop, unit)
         here.at = counted.latch.end.at

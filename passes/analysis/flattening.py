@@ -25,13 +25,10 @@ MOST_BLOCKS = 24
 
 
 def can_flatten(loop: CountedLoop) -> bool:
-    rank, kinds = loop.flow.rank, dict[Place, str]()
-    if len(loop.blocks) > MOST_BLOCKS or not loop.exit:
+    kinds: dict[Place, str] = {}
+    if len(loop.blocks) > MOST_BLOCKS or not loop.exit or not loop.is_acyclic:
         return False
     for block in loop.blocks:
-        onward = all(rank[jump.label] > rank[block.label] for jump in jumps(block.end))
-        if not onward and block is not loop.latch:
-            return False
         for stmt in block.body:
             if reached := access(stmt):
                 place = place_of(reached, definitions(loop.function))

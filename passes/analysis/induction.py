@@ -31,6 +31,7 @@ from passes.analysis.definitions import (
 from passes.analysis.editing import passing, retarget, with_body
 from passes.analysis.effects import ARITHMETIC, COPIES, may_trap
 from passes.analysis.emitting import Code, integer
+from passes.analysis.ranges import is_reentered
 
 WHOLE = ("i32", "i64")
 
@@ -100,6 +101,11 @@ class Induction:
         """The way out, if there is only one and it is the latch's."""
         is_single = len(self.exits) == 1 and any(self.exits[0] is j for j in jumps(self.latch.end))
         return self.exits[0] if is_single else None
+
+    @cached_property
+    def is_acyclic(self) -> bool:
+        """No block runs twice in one round."""
+        return not any(is_reentered(self.function, block.label) for block in self.blocks[1:])
 
     @cached_property
     def escaping(self) -> list[b.Var]:

@@ -14,6 +14,7 @@ EARLY = [
     "optimize/hoist_invariants",
     "loops/close_forms",
     "loops/unroll_fully",
+    "loops/unswitch_settled",
     "loops/split_ranges",
     "loops/hoist_until_overwritten",
     "optimize/propagate_constants",
@@ -25,6 +26,7 @@ EARLY = [
 
 # Running rounds in another order, or side by side.
 MIDDLE = [
+    "optimize/eliminate_loads",
     "loops/close_forms",
     "loops/interchange",
     "loops/tile",

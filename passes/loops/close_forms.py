@@ -11,7 +11,6 @@ modulo a constant, or repeated shifting. A loop whose results nobody uses goes t
 from __future__ import annotations
 
 from languages.blocks import forms as b
-from languages.blocks.operands import jumps
 from languages.blocks.types import type_of
 from languages.kit import fresh
 from languages.targets import data_model
@@ -26,11 +25,7 @@ from passes.analysis.induction import resized
 def close_forms(loop: CountedLoop) -> list[b.Block] | None:
     if not all(map(is_removable, loop.statements)) or not loop.exit or not loop.limit:
         return None
-    rank = loop.flow.rank
-    onward = [rank[j.label] > rank[each.label] for each in loop.blocks for j in jumps(each.end)]
-    if is_finished(loop) or onward.count(False) > 1 + (
-        rank[loop.exit.label] <= rank[loop.latch.label]
-    ):
+    if is_finished(loop) or not loop.is_acyclic:
         return None
     checks: list[Check] = []
     finals = []

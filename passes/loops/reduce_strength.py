@@ -33,8 +33,7 @@ class Walk(NamedTuple):
 
 @loop_optimization()
 def reduce_strength(loop: CountedLoop) -> list[b.Block] | None:
-    walks = find_walks(loop)
-    if not walks:
+    if loop.header.label.startswith("rest.") or not (walks := find_walks(loop)):
         return None
     setup, stepping = loop.setup, Code()
     deciding = deciding_stride(loop, walks)

@@ -15,7 +15,7 @@ from languages.analysis.graph import Loop
 from languages.blocks.flow import blocks_by_label, graph
 from languages.blocks.forms import Block, Branch, Function, Jump
 from languages.blocks.builder import temporary
-from languages.blocks.operands import jumps
+from languages.blocks.operands import jumps, map_jumps
 from languages.kit import fresh
 from passes.analysis.definitions import defined_in
 from passes.analysis.editing import retarget, with_blocks
@@ -36,6 +36,7 @@ def rotate_loops(function: Function) -> Function:
         if is_tested_at_end(loop, function):
             continue
         if can_be_copied(header, loop, function):
+            header = blocks[header.label] = with_own_entrance(header, loop, blocks)
             latch = header.set(label=fresh("latch"))
         elif len(loop.latches) > 1:
             params = [temporary(param.type, param.name) for param in header.params]
@@ -55,10 +56,16 @@ def is_tested_at_end(loop: Loop, function: Function) -> bool:
 
 
 def can_be_copied(header: Block, loop: Loop, function: Function) -> bool:
-    """It must leave the loop, or go on to a block that can become the new header."""
-    inside = [jump.label for jump in jumps(header.end) if jump.label in loop.blocks]
-    if type(header.end) is not Branch or len(inside) != 1 or len(header.body) > LONGEST_TEST:
-        return False
-    if any(var.name in pinned(function) for var in defined_in(header)):
-        return False
-    return graph(function).predecessors[inside[0]] == [header.label]
+    is_short = type(header.end) is Branch and len(header.body) <= LONGEST_TEST
+    leaves = not loop.blocks.issuperset(graph(function).successors[header.label])
+    return is_short and leaves and pinned(function).isdisjoint(v.name for v in defined_in(header))
+
+
+def with_own_entrance(header: Block, loop: Loop, blocks: dict[str, Block]) -> Block:
+    """Put a block on the way into the body, to be the new header: an inner loop may start there."""
+    (inward,) = [jump for jump in jumps(header.end) if jump.label in loop.blocks]
+    entrance = Block(fresh("body"), [], inward, at=header.at)
+    blocks[entrance.label] = entrance
+    return header.set(
+        end=map_jumps(header.end, lambda j: Jump(entrance.label) if j is inward else j)
+    )
