@@ -19,6 +19,7 @@ from passes.analysis.editing import map_statements, with_blocks
 from passes.analysis.effects import access
 from passes.analysis.optimization import optimization
 from passes.analysis.repair import repair_ssa
+from passes.analysis.storage import clearing
 
 MOST_CELLS = 32
 Cell = tuple[str, int, b.Type]  # A storage, an offset, and the type of what lies there.
@@ -26,12 +27,17 @@ Cell = tuple[str, int, b.Type]  # A storage, an offset, and the type of what lie
 
 @optimization
 def split_storage(function: b.Function) -> b.Function:
-    cells = find_cells(function) if function.storage else []
-    if not cells:
+    gone = find_cells(function) if function.storage else {}
+    if not gone:
         return function
-    variables = {cell: temporary(cell[2], cell[0]) for cell in cells}
+    variables = {cell: temporary(cell[2], cell[0]) for cells in gone.values() for cell in cells}
 
     def replace(stmt: b.Stmt) -> list[b.Stmt] | None:
+        if (cleared := clearing(stmt)) and cleared.name in gone:
+            inside = [
+                cell for cell in gone[cleared.name] if cleared.start <= cell[1] < cleared.stop
+            ]
+            return [b.Assign(variables[cell], zero(cell[2])) for cell in inside]
         reached = access(stmt)
         if reached is None or (cell := cell_of(reached)) not in variables:
             return None
@@ -40,7 +46,7 @@ def split_storage(function: b.Function) -> b.Function:
         return [stmt.set(value=as_loaded(variables[cell], reached.kind))]
 
     function = map_statements(function, replace)
-    entry, gone = function.blocks[0], {name for name, _, _ in cells}
+    entry = function.blocks[0]
     unset = [b.Assign(var, zero(var.type)) for var in variables.values()]
     function = repair_ssa(with_blocks(function, [entry.set(body=[*unset, *entry.body])]))
     return function.set(storage=[each for each in function.storage if each.name not in gone])
@@ -58,22 +64,27 @@ def cell_of(reached: b.Load | b.Store) -> Cell | None:
     return base.name, base.offset + reached.address.offset, loaded(reached.kind)
 
 
-def find_cells(function: b.Function) -> list[Cell]:
+def find_cells(function: b.Function) -> dict[str, list[Cell]]:
     """The cells of each storage that has no other use, and whose cells do not overlap."""
     found: dict[str, set[tuple[Cell, int]]] = defaultdict(set)
     excluded: set[str] = set()
+    edges: dict[str, list[int]] = defaultdict(list)  # Where clearings start and stop.
     for stmt in statements(function):
         used = atoms(stmt)
         if (reached := access(stmt)) and (cell := cell_of(reached)):
             found[cell[0]].add((cell, SIZE[reached.kind]))
             used = used[1:]
+        elif cleared := clearing(stmt):
+            edges[cleared.name] += cleared[1:]
+            continue
         excluded.update([atom.name for atom in used if type(atom) is b.Slot])
-    cells = []
+    cells = {}
     for name, sized in found.items():
         ordered = sorted(sized)
         overlap = any(one[1] + size > other[1] for (one, size), (other, _) in pairwise(ordered))
+        overlap |= any(c[1] < edge < c[1] + size for c, size in ordered for edge in edges[name])
         if name not in excluded and not overlap and len(ordered) <= MOST_CELLS:
-            cells += [cell for cell, _ in ordered]
+            cells[name] = [cell for cell, _ in ordered]
     return cells
 
 

@@ -1,0 +1,39 @@
+"""Zero a small storage with a few stores, which costs less than a call of `memset`.
+
+call @memset(&a, 0, 16)      =>      i64[&a] = 0
+                                     i64[&a + 8] = 0
+"""
+
+from __future__ import annotations
+
+from languages.blocks import forms as b
+from languages.blocks.types import SIZE
+from languages.targets import data_model
+from passes.analysis.editing import map_statements
+from passes.analysis.optimization import optimization
+from passes.analysis.storage import clearing
+
+MOST_STORES = 16
+
+
+@optimization
+def expand_clearing(function: b.Function) -> b.Function:
+    alignments = {storage.name: storage.align for storage in function.storage}
+
+    def expand(stmt: b.Stmt) -> list[b.Stmt] | None:
+        if not (cleared := clearing(stmt)):
+            return None
+        name, start, stop = cleared
+        for kind in (data_model().word, "i32"):
+            offsets = range(start, stop, SIZE[kind])
+            if start % SIZE[kind] == stop % SIZE[kind] == 0 and len(offsets) <= MOST_STORES:
+                alignments[name] = max(alignments[name], SIZE[kind])
+                return [
+                    b.Store(kind, b.Address(b.Slot(name), at), b.Int(0, kind)) for at in offsets
+                ]
+        return None
+
+    result = map_statements(function, expand) if function.storage else function
+    if result is function:
+        return function
+    return result.set(storage=[each.set(align=alignments[each.name]) for each in result.storage])

@@ -1,0 +1,118 @@
+"""Make read-only data of a local table that is filled with the same constants on every call.
+
+storage steps: 8 bytes                    constant steps.1: at 0: i32 1, -1
+i32[&steps] = 1
+i32[&steps + 4] = -1              =>
+x = i32[&steps + i * 4]                   x = i32[@steps.1 + i * 4]
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from itertools import pairwise
+
+from languages.blocks import forms as b
+from languages.blocks.arithmetic import signed
+from languages.blocks.operands import map_atoms
+from languages.blocks.types import SIZE
+from languages.kit import fresh, transform
+from languages.ssa import SSA
+from passes.analysis.calls import call_sites
+from passes.analysis.editing import with_blocks, with_body
+from passes.analysis.effects import access
+from passes.analysis.origins import provenance
+from passes.analysis.storage import clearing
+
+LARGEST = 1 << 16  # Bytes: unlike storage, constant data takes room in the executable.
+
+
+@transform(SSA, SSA)
+def lift_constant_storage(unit: b.Unit) -> b.Unit:
+    data = list(unit.data)
+    functions = [
+        lift(function, data) if function.storage else function for function in unit.functions
+    ]
+    return unit if len(data) == len(unit.data) else unit.set(functions=functions, data=data)
+
+
+def lift(function: b.Function, data: list[b.Data]) -> b.Function:
+    symbols, gone = {}, set[int]()
+    fillings = find_fillings(function)
+    for storage in function.storage:
+        stmts = fillings.get(f"&{storage.name}")
+        if stmts and storage.size <= LARGEST and (pieces := contents(stmts, storage)) is not None:
+            symbols[storage.name] = name = fresh(storage.name)
+            data.append(b.Data(name, storage.size, storage.align, pieces, readonly=True))
+            gone.update(map(id, stmts))
+    if not symbols:
+        return function
+
+    def lifted(atom: b.Atom) -> b.Atom:
+        if type(atom) is b.Slot and atom.name in symbols:
+            return b.Symbol(symbols[atom.name], atom.offset)
+        return atom
+
+    blocks = [
+        with_body(
+            each,
+            [map_atoms(s, lifted) for s in each.body if id(s) not in gone],
+            map_atoms(each.end, lifted),
+        )
+        for each in function.blocks
+    ]
+    kept = [storage for storage in function.storage if storage.name not in symbols]
+    return with_blocks(function, blocks).set(storage=kept)
+
+
+def find_fillings(function: b.Function) -> dict[str, list[b.Stmt]]:
+    """The writes to each origin that is written in one block alone, before that block reads it."""
+    origins = provenance(function)
+    lent = [
+        origins.of(arg) for call in call_sites(function) if not clearing(call) for arg in call.args
+    ]
+    excluded = origins.leaked.union(*lent)
+    writes: dict[str, list[b.Stmt]] = defaultdict(list)
+    for block in function.blocks:
+        closed = {origin for origin in writes if origin[0] == "&"}
+        for stmt in block.body:
+            reached, cleared = access(stmt), clearing(stmt)
+            touched = (
+                origins.of_address(reached.address)
+                if reached
+                else {f"&{cleared.name}"}
+                if cleared
+                else set()
+            )
+            if type(stmt) is b.Assign and not (reached and reached.volatile):
+                closed |= touched
+                continue
+            for origin in touched:
+                writes[origin].append(stmt)
+            excluded |= closed & touched
+    return {origin: stmts for origin, stmts in writes.items() if origin not in excluded}
+
+
+def contents(stmts: list[b.Stmt], storage: b.Storage) -> list[b.Values] | None:
+    pieces: dict[int, b.Values] = {}
+    for stmt in stmts:
+        match stmt:
+            case b.Call() if not pieces:
+                pass  # Whatever data leaves out is zero.
+            case b.Store(
+                kind, b.Address(b.Slot(_, start), offset, None), b.Int() | b.Float() as value, False
+            ):
+                start += offset
+                if start in pieces and pieces[start].kind != kind:
+                    return None
+                if type(value) is b.Int:
+                    value = value.set(value=signed(value.value, 8 * SIZE[kind]))
+                pieces[start] = b.Values(start, kind, [value])
+            case _:
+                return None
+    ordered = [pieces[start] for start in sorted(pieces)]
+    bounds = [
+        0,
+        *[n for each in ordered for n in (each.offset, each.offset + SIZE[each.kind])],
+        storage.size,
+    ]
+    return ordered if all(low <= high for low, high in pairwise(bounds)) else None
