@@ -1,0 +1,220 @@
+"""C's types, their sizes on the running pass's target, and when two of them agree."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Literal, TypeVar
+
+from languages.kit import Form, remembered
+from languages.kit.forms import option
+from languages.targets import data_model
+
+IntegerName = Literal[
+    "_Bool", "char", "signed char", "unsigned char", "short", "unsigned short", "int",
+    "unsigned int", "long", "unsigned long", "long long", "unsigned long long",
+]  # fmt: skip
+
+
+class Type(Form):
+    """An array has no qualifiers of its own: they belong to its elements."""
+
+    qualifiers: Literal["", "const", "volatile", "const volatile"] = option(
+        default="", kw_only=True
+    )
+
+
+class Void(Type):
+    pass
+
+
+class Integer(Type):
+    name: IntegerName
+
+
+class Floating(Type):
+    name: Literal["float", "double", "long double"]
+
+
+class Pointer(Type):
+    target: Type
+
+
+class Array(Type):
+    element: Type
+    length: int | None
+
+
+class Struct(Type):
+    """A struct or union, as known at one place in the program: its size is 0 until it is defined.
+
+    No other has the same `tag`. The unit's `Layout` with that tag lists the members.
+    """
+
+    keyword: Literal["struct", "union"]
+    tag: str
+    size: int = 0
+    align: int = 1
+
+
+class Signature(Type):
+    """A function's type. One declared with `()` has no `params` to check calls against."""
+
+    result: Type
+    params: Sequence[Type] | None
+    variadic: bool = False
+
+
+T = TypeVar("T", bound=Type)
+
+VOID = Void()
+BOOL, CHAR, INT, LONG = Integer("_Bool"), Integer("char"), Integer("int"), Integer("long")
+UNSIGNED, UNSIGNED_LONG = Integer("unsigned int"), Integer("unsigned long")
+FLOAT, DOUBLE = Floating("float"), Floating("double")
+VOID_POINTER = Pointer(VOID)
+
+ARITHMETIC = (Integer, Floating)
+SCALARS = (Integer, Floating, Pointer)
+
+RANK = {
+    "_Bool": 0, "char": 1, "signed char": 1, "unsigned char": 1, "short": 2, "unsigned short": 2,
+    "int": 3, "unsigned int": 3, "long": 4, "unsigned long": 4,
+    "long long": 5, "unsigned long long": 5, "float": 6, "double": 7, "long double": 8,
+}  # fmt: skip
+SIZE_OF_RANK = {0: 1, 1: 1, 2: 2, 3: 4, 5: 8, 6: 4, 7: 8}
+
+
+def size_type() -> Integer:
+    return UNSIGNED_LONG if data_model().word_bytes == 8 else UNSIGNED
+
+
+def offset_type() -> Integer:
+    """`ptrdiff_t`: the signed integer as wide as an address."""
+    return LONG if data_model().word_bytes == 8 else INT
+
+
+def size_of(type: Type) -> int:
+    if isinstance(type, ARITHMETIC):
+        return SIZE_OF_RANK.get(RANK[type.name]) or data_model().word_bytes
+    if isinstance(type, Array):
+        return array_size(type)
+    return type.size if isinstance(type, Struct) else data_model().word_bytes
+
+
+@remembered
+def array_size(array: Array) -> int:
+    return (array.length or 0) * size_of(array.element)
+
+
+def align_of(type: Type) -> int:
+    type = innermost(type)
+    if isinstance(type, Struct):
+        return type.align
+    return min(size_of(type), data_model().wide_alignment)
+
+
+def innermost(type: Type) -> Type:
+    """What an array of any rank is made of."""
+    while isinstance(type, Array):
+        type = type.element
+    return type
+
+
+def is_signed(type: Type) -> bool:
+    return isinstance(type, Integer) and type.name[0] not in "u_"
+
+
+def is_complete(type: Type) -> bool:
+    """Is this a type of object whose size is known?"""
+    if isinstance(type, Array):
+        return type.length is not None
+    return type.size > 0 if isinstance(type, Struct) else isinstance(type, SCALARS)
+
+
+def is_const(type: Type) -> bool:
+    return "const" in innermost(type).qualifiers
+
+
+def unqualified(type: T) -> T:
+    return without_qualifiers(type) if type.qualifiers else type
+
+
+@remembered
+def without_qualifiers(type: T) -> T:
+    return type.set(qualifiers="")
+
+
+def qualified(type: Type, qualifiers: str) -> Type:
+    """The type with these qualifiers as well as its own."""
+    if not qualifiers:
+        return type
+    if isinstance(type, Array):
+        return Array(qualified(type.element, qualifiers), type.length)
+    both = f"{type.qualifiers} {qualifiers}"
+    return type.set(qualifiers=" ".join(word for word in ("const", "volatile") if word in both))
+
+
+@remembered
+def pointer_to(type: Type) -> Pointer:
+    return Pointer(type)
+
+
+def decayed(type: Type) -> Type:
+    """The type of the value that is read from a thing of this type."""
+    if isinstance(type, Array):
+        return pointer_to(type.element)
+    return pointer_to(type) if isinstance(type, Signature) else unqualified(type)
+
+
+def promoted(type: Type) -> Type:
+    """The integer promotion: there is no arithmetic on anything narrower than `int`."""
+    return INT if isinstance(type, Integer) and RANK[type.name] < RANK["int"] else type
+
+
+def compatible(one: Type, other: Type) -> bool:
+    """Are they the same type, but for what one of them leaves unknown?"""
+    if one is other:
+        return True
+    if one.__class__ is not other.__class__ or one.qualifiers != other.qualifiers:
+        return False
+    match one, other:
+        case (Integer(name) | Floating(name), Integer(other_name) | Floating(other_name)):
+            return name == other_name
+        case Pointer(target), Pointer(other_target):
+            return compatible(target, other_target)
+        case Array(element, length), Array(other_element, other_length):
+            fits = length == other_length or None in (length, other_length)
+            return fits and compatible(element, other_element)
+        case Struct(_, tag), Struct(_, other_tag):
+            return tag == other_tag
+        case Signature() as first, Signature() as second:
+            return compatible(first.result, second.result) and parameters_agree(first, second)
+    return True
+
+
+def parameters_agree(one: Signature, other: Signature) -> bool:
+    if one.variadic != other.variadic:
+        return False
+    if one.params is None or other.params is None:
+        # A call without a prototype can pass nothing narrower than an `int` or a `double`.
+        known = one.params or other.params or ()
+        return all(promoted(each) is each and each != FLOAT for each in known)
+    agreed = [compatible(*pair) for pair in zip(one.params, other.params, strict=False)]
+    return len(one.params) == len(other.params) and all(agreed)
+
+
+def spelled(type: Type, name: str = "") -> str:
+    """A declaration of `name` as C writes it, inside out: `int (*name)[3]`."""
+    while True:
+        match type:
+            case Pointer(target):
+                name = "*" + f"{type.qualifiers} {name}".strip()
+                type, name = target, f"({name})" if isinstance(target, Array | Signature) else name
+            case Array(element, length):
+                type, name = element, f"{name}[{'' if length is None else length}]"
+            case Signature(result, params, variadic):
+                listed = ", ".join([spelled(each) for each in params or ()] + ["..."] * variadic)
+                type, name = result, f"{name}({listed or ('' if params is None else 'void')})"
+            case Struct(keyword, tag):
+                return f"{type.qualifiers} {keyword} {tag} {name}".strip()
+            case _:
+                return f"{type.qualifiers} {getattr(type, 'name', 'void')} {name}".strip()

@@ -1,0 +1,50 @@
+"""Work out the first value of each static variable, or refuse it: no code runs before `main`.
+
+    double half = {@0 = 1 / 2.0};       =>    double half = {@0 = 0.5};
+    int *third = {@0 = &a[2]};          =>    int *third = {@0 = (int *)(&a @ 8)};
+
+An initializer may read the constants before it, as SysY requires and C compilers allow.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from languages.c import ConstantC, LiftedC
+from languages.c import forms as c
+from languages.c.builders import constant
+from languages.c.constants import Evaluator, KnownValues, NotConstant, Place
+from languages.c.traversal import map_parts
+from languages.kit import transform
+from languages.source import CompileError
+
+
+@transform(LiftedC, ConstantC)
+def evaluate_statics(unit: c.Unit) -> c.Unit:
+    known: dict[str, KnownValues] = {}
+    evaluator = Evaluator(known.get)
+
+    def evaluate(definition: Any) -> Any:
+        if not isinstance(getattr(definition, "init", None), c.Entries):
+            return definition
+        init = map_parts(definition.init, lambda entry: evaluated(entry, evaluator))
+        if definition.readonly:
+            known[definition.name] = KnownValues(definition.type, init.entries)
+        return definition if init is definition.init else definition.set(init=init)
+
+    return map_parts(unit, evaluate)
+
+
+def evaluated(entry: c.Entry, evaluator: Evaluator) -> c.Entry:
+    if isinstance(entry.value, c.Int | c.Float):
+        return entry
+    try:
+        value = evaluator.value(entry.value)
+        if not isinstance(value, Place):
+            return entry.set(value=constant(value, entry.type))
+        if isinstance(value.variable, c.Var):
+            raise NotConstant(value.variable, "a local variable has a new address in each call")
+        return entry.set(value=c.Address(entry.type, *value))
+    except NotConstant as why:
+        message = f"the initializer of a global or static variable must be a constant{why}"
+        raise CompileError(message, why.at) from None

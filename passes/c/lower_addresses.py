@@ -1,0 +1,81 @@
+"""Turn subscripts, members and pointer arithmetic into offsets in bytes, written `base @ bytes`.
+
+    int a[4][3];
+    a[i][j] = p->next;     =>    *(int *)((int (*)[3])(&a @ (long)i * 12L) @ (long)j * 4L)
+                                     = *(int *)(p @ 8L);
+
+An expression is wanted either for its value or for its address. An array's value is its address.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from languages.c import AddressedC, ScalarC
+from languages.c import forms as c
+from languages.c.builders import cast, constant, pinned, sequence
+from languages.c.traversal import map_parts
+from languages.c.type_rules import type_of, value_type
+from languages.c.types import Array, Pointer, Signature, offset_type, pointer_to, size_of
+from languages.kit import rewrite
+
+PLACES = (c.Var, c.Global, c.Index, c.Member, c.Deref)
+
+
+@rewrite(ScalarC, AddressedC)
+def lower_addresses(function: c.Function) -> c.Function:
+    return map_parts(function, value)
+
+
+def value(form: Any) -> Any:
+    if type(form) in PLACES:
+        if type(type_of(form)) in (Array, Signature):
+            return cast(address(form), value_type(form))
+        return form if isinstance(form, c.Var | c.Global) else c.Deref(address(form))
+    match form:
+        case c.Binary("+" | "-" as op, left, right):
+            if isinstance(value_type(right), Pointer):
+                return difference(left, right) if op == "-" else count_first(left, right)
+            if isinstance(value_type(left), Pointer):
+                return moved(value(left), left, right, 1 if op == "+" else -1)
+        case c.AddressOf(place):
+            return address(place)
+    return map_parts(form, value)
+
+
+def address(place: c.Expr) -> c.Expr:
+    match place:
+        case c.Index(array, index):
+            start = address(array) if isinstance(type_of(array), Array) else value(array)
+            return moved(start, array, index, 1)
+        case c.Member(struct, _, offset, own):
+            return c.Offset(pointer_to(own), address(struct), constant(offset, offset_type()))
+        case c.Deref(pointer):
+            return value(pointer)  # type: ignore[no-any-return]
+    return c.AddressOf(place)
+
+
+def moved(start: c.Expr, pointer: c.Expr, count: c.Expr, direction: int) -> c.Expr:
+    """`count` elements on from `start`, which is where `pointer` points."""
+    own = value_type(pointer)
+    assert isinstance(own, Pointer)
+    step = direction * size_of(own.target)
+    if isinstance(count, c.Int):
+        return c.Offset(own, start, constant(count.value * step, offset_type()))
+    distance = cast(value(count), offset_type())
+    if step != 1:
+        distance = c.Binary("*", distance, constant(step, offset_type()))
+    return c.Offset(own, start, distance)
+
+
+def count_first(count: c.Expr, pointer: c.Expr) -> c.Expr:
+    """`count + pointer`, still from left to right."""
+    steps: list[c.Expr] = []
+    count = pinned(value(count), steps)
+    return sequence(*steps, moved(value(pointer), pointer, count, 1))
+
+
+def difference(left: c.Expr, right: c.Expr) -> c.Expr:
+    distance = c.Binary("-", cast(value(left), offset_type()), cast(value(right), offset_type()))
+    size = size_of(type_of(c.Deref(left)))
+    return c.Binary("/", distance, constant(size, offset_type())) if size > 1 else distance

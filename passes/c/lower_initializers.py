@@ -1,0 +1,59 @@
+"""Turn the initializers of local variables into assignments, and drop the declarations.
+
+    int n = 3;                           n = 3;
+    int a[100] = {@4 = n};        =>     memset(&a, 0, 400);
+                                         *(int *)(&a @ 4) = n;
+
+A compound literal is a variable too, which is set where it stands.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from languages.c import AssignedC, ConstantC
+from languages.c import forms as c
+from languages.c.builders import constant, few_scalars, memset, part_at, sequence, temporary
+from languages.c.initializers import Layouts, layouts_of
+from languages.c.traversal import map_functions, map_parts
+from languages.c.types import SCALARS, size_of
+from languages.kit import transform
+
+
+@transform(ConstantC, AssignedC)
+def lower_initializers(unit: c.Unit) -> c.Unit:
+    def lower(form: Any) -> Any:
+        form = map_parts(form, lower)
+        if type(form) is c.Declare:
+            return [c.Evaluate(step) for step in steps(form.variable, form.init, layouts_of(unit))]
+        if type(form) is c.CompoundLiteral:
+            variable = temporary(form.type, "literal").set(type=form.type)
+            setting = steps(variable, form.init, layouts_of(unit))
+            return c.Deref(sequence(*setting, c.AddressOf(variable)))
+        return form
+
+    return map_functions(unit, lower)
+
+
+def steps(variable: c.Var, init: c.Expr | c.Initializer | None, layouts: Layouts) -> list[c.Expr]:
+    if not isinstance(init, c.Entries):
+        return [c.Assign(variable, init)] if isinstance(init, c.Expr) else []
+    start, size = c.AddressOf(variable), size_of(variable.type)
+    entries, clearing = list(init.entries), []
+    if not covers(entries, size):
+        scalars = few_scalars(variable.type, layouts)
+        if scalars is None or not all(isinstance(entry.type, SCALARS) for entry in entries):
+            clearing = [memset(start, size)]
+        else:
+            given = {entry.offset for entry in entries}
+            zeros = [c.Entry(at, own, constant(0, own)) for at, own in scalars if at not in given]
+            entries = zeros + entries
+    return [*clearing, *(c.Assign(part_at(start, e.offset, e.type), e.value) for e in entries)]
+
+
+def covers(entries: list[c.Entry], size: int) -> bool:
+    reached = 0
+    for entry in sorted(entries, key=lambda entry: entry.offset):
+        if entry.offset <= reached:
+            reached = max(reached, entry.offset + size_of(entry.type))
+    return reached == size

@@ -1,0 +1,113 @@
+"""Move structs by copying their bytes, so that every value that is left fits in a register.
+
+    struct P twice(struct P p) {            void twice(struct P *result.1, struct P *p.2) {
+        p.x *= 2;                   =>          p.2->x *= 2;
+        return p;                               memcpy(result.1, p.2, 40); return;
+    }                                       }
+
+A caller passes the address of a copy of each struct argument, and of room for a struct result.
+An expression whose value was a struct becomes `*pointer`, so the forms around it find its address.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from languages.c import AssignedC, ScalarC
+from languages.c import forms as c
+from languages.c.builders import (
+    address_of,
+    cast,
+    few_scalars,
+    memcpy,
+    part_at,
+    pinned,
+    sequence,
+    temporary,
+)
+from languages.c.initializers import Layouts, layouts_of
+from languages.c.traversal import map_functions, map_parts
+from languages.c.type_rules import signature_of, type_of
+from languages.c.types import VOID, Signature, Struct, Type, pointer_to, qualified, size_of
+from languages.kit import transform
+
+
+@transform(AssignedC, ScalarC)
+def lower_structs(unit: c.Unit) -> c.Unit:
+    if not unit.layouts:
+        return unit
+    return map_functions(unit, lambda function: lower_function(function, layouts_of(unit)))
+
+
+def lower_function(function: c.Function, layouts: Layouts) -> c.Function:
+    passed = {
+        p.name: temporary(pointer_to(p.type), p.name) for p in function.params if is_struct(p)
+    }
+    result = []
+    if isinstance(function.result, Struct):
+        result = [temporary(pointer_to(function.result), "result")]
+
+    def lower(form: Any) -> Any:
+        if type(form) is c.Var:
+            return c.Deref(passed[form.name]) if form.name in passed else form
+        match form := map_parts(form, lower):
+            case c.Assign(target, value) if is_struct(target):
+                return c.Deref(copy(address_of(target), value, layouts))
+            case c.Call(_, args) if is_struct(form) or any(map(is_struct, args)):
+                return lower_call(form, layouts)
+            case c.Comma(first, second) if is_struct(second):
+                return c.Deref(c.Comma(first, address_of(second)))
+            case c.Conditional(test, then, otherwise) if is_struct(then):
+                arms = [
+                    cast(address_of(arm), pointer_to(type_of(form))) for arm in (then, otherwise)
+                ]
+                return c.Deref(c.Conditional(test, *arms))
+            case c.Return(c.Expr() as value) if result:
+                return c.Block([c.Evaluate(copy(result[0], value, layouts)), c.Return(None, VOID)])
+        return form
+
+    body = lower(function.body)
+    if body is function.body and not (passed or result):
+        return function
+    params = result + [passed.get(param.name, param) for param in function.params]
+    return function.set(params=params, result=VOID if result else function.result, body=body)
+
+
+def lower_call(call: c.Call, layouts: Layouts) -> c.Expr:
+    old = signature_of(call)
+    args = [
+        copy(c.AddressOf(temporary(type_of(arg))), arg, layouts) if is_struct(arg) else arg
+        for arg in call.args
+    ]
+    room = [c.AddressOf(temporary(old.result))] if is_struct(call) else []
+    params = [by_address(each) for each in [old.result] * len(room) + list(old.params or ())]
+    new = Signature(VOID if room else old.result, params, old.variadic or old.params is None)
+    direct = isinstance(call.callee, c.Global) and isinstance(call.callee.type, Signature)
+    callee = call.callee.set(type=new) if direct else cast(call.callee, pointer_to(new))
+    lowered = c.Call(callee, [*room, *args])
+    return c.Deref(c.Comma(lowered, room[0])) if room else lowered
+
+
+def copy(destination: c.Expr, value: c.Expr, layouts: Layouts) -> c.Expr:
+    """Copy a struct to where the pointer says, and give that pointer."""
+    steps: list[c.Expr] = []
+    own, destination = type_of(value), pinned(destination, steps)
+    if scalars := few_scalars(own, layouts):
+        source = pinned(address_of(value), steps)
+        volatile = "volatile" * (
+            "volatile" in own.qualifiers + type_of(c.Deref(destination)).qualifiers
+        )
+        for offset, scalar in scalars:
+            both = [part_at(p, offset, qualified(scalar, volatile)) for p in (destination, source)]
+            steps.append(c.Assign(*both))
+    else:
+        steps.append(memcpy(destination, address_of(value), size_of(own)))
+    return sequence(*steps, destination)
+
+
+def is_struct(expr: c.Expr) -> bool:
+    return isinstance(type_of(expr), Struct)
+
+
+def by_address(type: Type) -> Type:
+    return pointer_to(type) if isinstance(type, Struct) else type

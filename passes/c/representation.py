@@ -1,0 +1,224 @@
+"""What C's types, operations and static data are in Blocks, for explicate-control.
+
+Blocks' integers have no sign and none is narrower than 32 bits. So a type's sign picks the
+operation, and a narrow integer is kept extended to 32 bits as its own sign demands.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from languages.blocks import forms as b
+from languages.blocks.arithmetic import wrap
+from languages.blocks.builder import BlockBuilder, temporary
+from languages.blocks.types import SIZE, zero
+from languages.c import forms as c
+from languages.c.arithmetic import bounds, wrapped
+from languages.c.type_rules import signature_of, type_of
+from languages.c.types import (
+    BOOL,
+    Array,
+    Floating,
+    Type,
+    align_of,
+    is_signed,
+    size_of,
+    unqualified,
+)
+from languages.kit import here
+from languages.targets import data_model
+
+SIGNED: dict[str, Any] = {
+    "+": "add", "-": "sub", "*": "mul", "/": "div", "%": "rem", "&": "and", "|": "or", "^": "xor",
+    "<<": "shl", ">>": "sar", "==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge",
+}  # fmt: skip
+UNSIGNED = SIGNED | {
+    "/": "udiv", "%": "urem", ">>": "shr", "<": "ult", "<=": "ule", ">": "ugt", ">=": "uge"
+}  # fmt: skip
+NEAR = 1 << 30  # An offset below this goes in the address itself.
+
+
+def machine_type(type: Type) -> b.Type:
+    if isinstance(type, Floating):
+        return "f32" if type.name == "float" else "f64"
+    return "i64" if size_of(type) == 8 else "i32"
+
+
+def memory_kind(type: Type) -> b.Kind:
+    narrow: dict[int, tuple[b.Kind, b.Kind]] = {1: ("u8", "i8"), 2: ("u16", "i16")}
+    size = size_of(type)
+    return narrow[size][is_signed(type)] if size in narrow else machine_type(type)
+
+
+def operator(op: str, type: Type) -> Any:
+    return (SIGNED if is_signed(type) or isinstance(type, Floating) else UNSIGNED)[op]
+
+
+def alignment(type: Type, asked: int) -> int:
+    """The x86-64 ABI aligns large arrays to 16 bytes, and other 64-bit machines gain by it."""
+    wide = isinstance(type, Array) and size_of(type) >= 16 and data_model().word_bytes == 8
+    return max(align_of(type), asked, 16 * wide)
+
+
+def constant(atom: Any) -> b.Int | b.Float | b.Symbol:
+    if type(atom) is c.Address:
+        return b.Symbol(atom.variable.name, atom.offset)
+    own = machine_type(atom.type)
+    return b.Int(wrap(atom.value, own), own) if type(atom) is c.Int else b.Float(atom.value, own)
+
+
+def data(definition: c.Definition) -> b.Data:
+    here.at, own = definition.at, definition.type
+    pieces: list[b.Piece] = []
+    if isinstance(definition.init, c.String):
+        pieces = [b.Characters(0, definition.init.text)]
+    elif isinstance(definition.init, c.Entries):
+        runs: list[tuple[int, b.Kind, list[Any]]] = []
+        end = -1
+        for entry in sorted(definition.init.entries, key=lambda entry: entry.offset):
+            kind = memory_kind(entry.type)
+            if entry.offset != end or kind != runs[-1][1]:
+                runs.append((entry.offset, kind, []))
+            runs[-1][2].append(constant(entry.value))
+            end = entry.offset + SIZE[kind]
+        pieces = [b.Values(*run) for run in runs if not all(map(is_zero, run[2]))]
+    size, align = size_of(own), alignment(own, definition.align)
+    return b.Data(definition.name, size, align, pieces, definition.readonly, definition.exported)
+
+
+def is_zero(value: b.Atom) -> bool:
+    return isinstance(value, b.Int | b.Float) and value == zero(value.type)
+
+
+class Operations:
+    """Writes one function's assignments and calls into its blocks."""
+
+    def __init__(self, out: BlockBuilder) -> None:
+        self.out = out
+        self.variables: dict[str, b.Var] = {}
+        self.storage: dict[str, b.Storage] = {}
+
+    def atom(self, atom: Any) -> Any:
+        if type(atom) is c.Var:
+            if atom.name not in self.variables:
+                self.variables[atom.name] = b.Var(atom.name, machine_type(atom.type))
+            return self.variables[atom.name]
+        if type(atom) is c.Address and type(atom.variable) is c.Var:
+            name, own = atom.variable.name, atom.variable.type
+            if name not in self.storage:
+                align = alignment(own, atom.variable.align)
+                self.storage[name] = b.Storage(name, size_of(own), align)
+            return b.Slot(name, atom.offset)
+        return constant(atom)
+
+    def named(self, value: b.Expr) -> b.Atom:
+        return value if isinstance(value, b.Atom) else self.out.body.let(value)
+
+    def parameter(self, param: c.Var) -> b.Var:
+        variable: b.Var = self.atom(param)
+        self.extend_foreign(variable, param.type)
+        return variable
+
+    def extend_foreign(self, variable: b.Var, own: Type) -> None:
+        """Another compiler's code may leave anything in the upper bits of a narrow integer."""
+        if size_of(own) < 4:
+            self.out.add(b.Assign(variable, narrowed(variable, own)))
+
+    def perform(self, expr: Any) -> None:
+        if type(expr) is c.Call:
+            self.call(None, expr)
+        elif type(expr.target) is c.Deref:
+            own, value = type_of(expr.target), self.named(self.value(expr.value))
+            address = self.address(expr.target.pointer)
+            self.out.add(b.Store(memory_kind(own), address, value, "volatile" in own.qualifiers))
+        elif type(expr.value) is c.Call:
+            self.call(self.atom(expr.target), expr.value)
+        else:
+            self.out.add(b.Assign(self.atom(expr.target), self.value(expr.value)))
+
+    def call(self, dest: b.Var | None, call: c.Call) -> None:
+        signature, args = signature_of(call), [self.atom(arg) for arg in call.args]
+        fixed = len(signature.params or ()) if signature.variadic else None
+        self.out.add(b.Call(dest, self.atom(call.callee), args, fixed=fixed))
+        if dest:
+            self.extend_foreign(dest, signature.result)
+
+    def value(self, expr: c.Expr) -> b.Expr:
+        match expr:
+            case c.Binary(op, left, right):
+                own, second = type_of(left), self.atom(right)
+                if op in ("<<", ">>"):
+                    second = self.named(self.resized(second, type_of(right), own))
+                return b.Binary(operator(op, own), self.atom(left), second)
+            case c.Deref(pointer):
+                own = type_of(expr)
+                return b.Load(memory_kind(own), self.address(pointer), "volatile" in own.qualifiers)
+            case c.Cast(wanted, operand):
+                return self.converted(self.atom(operand), type_of(operand), unqualified(wanted))
+            case c.Offset(_, base, c.Int(0)):
+                return self.value(base)
+            case c.Offset(_, base, distance):
+                return b.Binary("add", self.atom(base), self.atom(distance))
+            case c.Compare():
+                return b.Compare(*self.comparison(expr))
+            case c.Unary("+", operand):
+                return self.value(operand)
+            case c.Unary(op, operand):
+                return b.Unary("neg" if op == "-" else "not", self.atom(operand))
+            case c.Call():
+                result = temporary(machine_type(type_of(expr)))
+                self.call(result, expr)
+                return result
+        return self.atom(expr)  # type: ignore[no-any-return]
+
+    def comparison(self, test: c.Expr) -> tuple[b.Test, b.Atom, b.Atom]:
+        if isinstance(test, c.Compare):
+            return (
+                operator(test.op, type_of(test.left)),
+                self.atom(test.left),
+                self.atom(test.right),
+            )
+        return "ne", self.atom(test), zero(machine_type(type_of(test)))
+
+    def address(self, pointer: c.Expr) -> b.Address:
+        match pointer:
+            case c.Offset(_, base, c.Int(distance)) if abs(distance) < NEAR:
+                return b.Address(self.atom(base), distance)
+        return b.Address(self.named(self.value(pointer)))
+
+    def converted(self, value: b.Atom, source: Type, wanted: Type) -> b.Expr:
+        before, after = machine_type(source), machine_type(wanted)
+        if wanted == BOOL:
+            return b.Compare("ne", value, zero(before))
+        if isinstance(wanted, Floating):
+            if isinstance(source, Floating):
+                return value if before == after else b.Convert("fconv", after, value)
+            return b.Convert("utof" if needs_top_bit(source) else "itof", after, value)
+        if isinstance(source, Floating):
+            whole: b.Expr = b.Convert("ftou" if needs_top_bit(wanted) else "ftoi", after, value)
+        else:
+            whole = self.resized(value, source, wanted)
+            if bounds(wanted)[0] <= bounds(source)[0] and bounds(source)[1] <= bounds(wanted)[1]:
+                return whole
+        return narrowed(self.named(whole), wanted) if size_of(wanted) < 4 else whole
+
+    def resized(self, value: b.Atom, source: Type, wanted: Type) -> b.Expr:
+        """An integer in the machine type of another."""
+        before, after = machine_type(source), machine_type(wanted)
+        if before == after:
+            return value
+        if isinstance(value, b.Int):
+            return b.Int(wrap(wrapped(value.value, source), after), after)
+        widen: b.Conversion = "zext" if needs_top_bit(source) else "sext"
+        return b.Convert("trunc" if after == "i32" else widen, after, value)
+
+
+def needs_top_bit(type: Type) -> bool:
+    """Would some values of this integer type look negative in Blocks?"""
+    return not is_signed(type) and size_of(type) >= 4
+
+
+def narrowed(value: b.Atom, type: Type) -> b.Expr:
+    if is_signed(type):
+        return b.Unary("sext8" if size_of(type) == 1 else "sext16", value)
+    return b.Binary("and", value, b.Int((1 << 8 * size_of(type)) - 1, "i32"))

@@ -1,0 +1,117 @@
+"""Text into tokens. One regular expression splits the whole file, with no loop in Python."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Mapping
+from itertools import accumulate
+
+from languages.kit import Position
+from languages.source import Source
+
+# A keyword or an operator is its own kind of token. The other kinds, as messages name them:
+NAME, NUMBER, STRING, CHARACTER = "a name", "a number", "a string", "a character"
+STRAY, END = "a stray character", "the end of the file"
+
+LITERAL = r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"""
+COMMENT = r"//.*|/\*[\s\S]*?(?:\*/|\Z)"
+NUMERAL = r"\.?\d(?:[eEpP][-+]|[\w.])*"
+
+
+class Vocabulary(dict[str, str]):
+    """A dialect's tokens: maps a token's text to its kind."""
+
+    def __init__(self, keywords: str, operators: str, aliases: Mapping[str, str]) -> None:
+        super().__init__({word: word for word in f"{keywords} {operators}".split()}, **aliases)
+        longer = [each for each in self if len(each) > 1 and not each.isidentifier()]
+        longest_first = "|".join(map(re.escape, sorted(longer, key=len, reverse=True)))
+        word = rf"""(?:u8|[LuU])(?:{LITERAL})|[A-Za-z_]\w*"""
+        self.pattern = rf"(?a)((?=\S)(?:{word}|{NUMERAL}|{longest_first}|{LITERAL}|/\*|\S))"
+
+    def __missing__(self, text: str) -> str:
+        if len(text) > 1 and text[-1] in "\"'":
+            return STRING if text[-1] == '"' else CHARACTER
+        if not text.isascii():
+            return STRAY
+        return NAME if text.isidentifier() else NUMBER if text.lstrip(".")[:1].isdigit() else STRAY
+
+
+# Words that start something that we refuse, and what to call it.
+UNSUPPORTED = {
+    **dict.fromkeys(["asm", "__asm", "__asm__"], "inline assembly"),
+    **{word: f"'{word}'" for word in ["_Complex", "_Imaginary", "_Atomic", "_Generic"]},
+    "_Thread_local": "'_Thread_local'",
+    **{
+        word: f"the GNU extension '{word}'"
+        for word in """typeof __typeof __typeof__ __attribute __attribute__ __extension__ __int128
+        __label__ __auto_type __thread __real__ __imag__ __alignof__""".split()
+    },
+}
+C_TOKENS = Vocabulary(
+    """auto break case char const continue default do double else enum extern float for goto if
+    inline int long register restrict return short signed sizeof static struct switch typedef union
+    unsigned void volatile while _Alignas _Alignof _Bool _Noreturn _Static_assert""",
+    """( ) [ ] { } . -> ++ -- & * + - ~ ! / % << >> < > <= >= == != ^ | && || ? : ; ... ,
+    = *= /= %= += -= <<= >>= &= ^= |=""",
+    {"<:": "[", ":>": "]", "<%": "{", "%>": "}", "__restrict": "restrict", "__inline": "inline"},
+)
+
+
+def needs_preprocessing(source: Source) -> bool:
+    marks = r"#|%:|\\[ \t]*\n|\b__[A-Za-z]\w*__\b|\b_Pragma\b"
+    if not (source.flags or any(mark in source.text for mark in ("#", "%:", "\\", "__", "_P"))):
+        return False
+    return bool(source.flags or re.search(marks, source.text))
+
+
+def without_comments(text: str) -> str:
+    """Spaces take each comment's place, so that nothing moves. One that never ends stays."""
+
+    def blank(match: re.Match[str]) -> str:
+        found = match[0]
+        if found[0] != "/" or (found[1] == "*" and not found[2:].endswith("*/")):
+            return found
+        return "\n".join([" " * len(line) for line in found.split("\n")])
+
+    return re.sub(f"{LITERAL}|{COMMENT}", blank, text) if "/" in text else text
+
+
+class Tokens:
+    """Parallel lists, which end with `END`. A position is worked out only when it is wanted."""
+
+    was_preprocessed = False
+
+    def __init__(self, text: str, vocabulary: Vocabulary = C_TOKENS) -> None:
+        text = without_comments(text)
+        pieces = re.split(vocabulary.pattern, text)
+        self.texts = pieces[1::2]
+        self.offsets = list(accumulate(map(len, pieces)))[::2]
+        if self.texts:
+            self.offsets[-1] = self.offsets[-2] + len(self.texts[-1])
+        kinds = {each: vocabulary[each] for each in set(self.texts)}
+        self.kinds = [*map(kinds.__getitem__, self.texts), END, END]
+        self.texts += ["", ""]
+        self.line_starts = [0, *accumulate([len(line) + 1 for line in text.split("\n")])]
+        self.symbols: dict[str, str] = {}  # Functions that a header links under another name.
+
+    def position(self, index: int) -> Position:
+        offset = self.offsets[index]
+        line = bisect_right(self.line_starts, offset)
+        return tuple.__new__(Position, (line, offset - self.line_starts[line - 1] + 1, ""))
+
+    def is_from_library(self, index: int) -> bool:
+        """Is this token part of a declaration in one of the C library's headers?"""
+        return False
+
+    def next_declaration(self, index: int) -> int:
+        """The token after the declaration that starts here."""
+        depth, is_function = 0, False
+        while (kind := self.kinds[index]) != END:
+            if kind == "{" and not depth:
+                is_function = self.kinds[index - 1] == ")"
+            depth += (kind == "{") - (kind == "}")
+            index += 1
+            if not depth and kind == ("}" if is_function else ";"):
+                break
+        return index
