@@ -17,11 +17,6 @@ RESIZING = {"sext": "sxtw", "zext": "mov.zext", "trunc": "mov.trunc"}
 class Selection(ArmSelector):
     NEAR_ADDRESS, SHARED_ADDRESS = "adrp", "adrp.got"
 
-    def vector(self, stmt: b.Assign) -> None:
-        from passes.aarch64.vectors import select_vector  # Few programs need it.
-
-        select_vector(self, stmt)
-
     # An i64 that was an i32.
 
     def narrow(self, atom: b.Atom, how: b.Conversion = "sext") -> b.Atom | None:

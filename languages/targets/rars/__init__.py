@@ -41,4 +41,5 @@ RARS = replace(
     syntax=RarsSyntax(),
     interpreter="languages.targets.rars.simulator:Simulator",
     far_scratch="tp",  # A lab program needs t6, and there are no threads.
+    held_for_spills=["t5", "t6"],
 )
