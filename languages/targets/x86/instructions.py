@@ -13,7 +13,7 @@ from typing import Any
 from languages.blocks.arithmetic import conversion, operation, quotient, signed, unsigned
 from languages.blocks.forms import Kind, Type
 from languages.blocks.types import SIZE
-from languages.execution.faults import Fault
+from languages.execution.faults import UNSET, Fault
 from languages.machine.forms import Instr, Mem, Reg
 from languages.machine.opcodes import DESTINATION, Opcode, Rule, same
 from languages.targets.x86.operands import Operands, fits_32_bits
@@ -69,10 +69,10 @@ def arithmetic(x: Operands, type: Type) -> list[Opcode]:
         return lambda value, count: by_less_than_width(value, count % bits)
 
     def compare(a: int, b: int) -> Flags:
-        return a == b, a < b if (a < 0) == (b < 0) else b < 0, a < b, False
+        return a == b, a < b if (a < 0) == (b < 0) else b < 0, a < b, UNSET
 
     def test(a: int, b: int) -> Flags:
-        return a & b == 0, False, a & b < 0, False
+        return a & b == 0, False, a & b < 0, UNSET
 
     return [
         two(f"mov{s}", place.written, source.copied, same, move=True),
@@ -212,7 +212,7 @@ def floating_point(x: Operands, type: Type, integers: list[Type]) -> list[Opcode
 
     def compare(a: float, b: float) -> Flags:
         unordered = a != a or b != b
-        return unordered or a == b, unordered or a < b, False, unordered
+        return unordered or a == b, unordered or a < b, UNSET, unordered
 
     def from_integer(integer: Type) -> Opcode:
         name = f"cvtsi2{s}{SUFFIX[integer]}"
