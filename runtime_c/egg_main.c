@@ -11,9 +11,9 @@
 #include <unistd.h>
 
 #define STACK_BYTES (256 * MIB)
-#define GUARD_BYTES (64 * MIB) /* More than any frame, so that none can step over it. */
 
 static char *guard;
+static size_t guard_bytes;
 
 char *egg_map(uintptr_t hint, size_t size) {
     int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
@@ -49,7 +49,7 @@ ERROR(egg_index_too_large, 4, "index too large")
 
 static void on_fault(int number, siginfo_t *fault, void *context) {
     (void)number, (void)context;
-    if ((uintptr_t)fault->si_addr - (uintptr_t)guard < GUARD_BYTES)
+    if ((uintptr_t)fault->si_addr - (uintptr_t)guard < guard_bytes)
         egg_fail(5, "error: stack exhausted\n");
     /* Any other fault is a wrong pass's. It happens again on return, and is then fatal. */
     egg_flush();
@@ -85,12 +85,15 @@ static _Noreturn void run(void) {
 #endif
 
 int main(void) {
-    /* Where address space is rationed, a smaller stack is better than none. */
+    /* Where address space is rationed, the stack shrinks until it leaves some for the heap. */
     size_t size = STACK_BYTES;
-    while (!(guard = egg_map(0, GUARD_BYTES + size)))
+    while (!(guard = egg_map(0, 2 * size)))
         if ((size /= 2) < MIB) egg_fail(5, "error: out of memory\n");
-    mprotect(guard, GUARD_BYTES, PROT_NONE);
+    munmap(guard, size - size / 4);
+    guard += size - size / 4;
+    guard_bytes = size / 4; /* More than any frame, so that none can step over it. */
+    mprotect(guard, guard_bytes, PROT_NONE);
     catch_faults();
-    __asm__ volatile(CALL_ON_STACK : : "r"(guard + GUARD_BYTES + size), "r"(run) : "memory");
+    __asm__ volatile(CALL_ON_STACK : : "r"(guard + guard_bytes + size), "r"(run) : "memory");
     __builtin_unreachable();
 }

@@ -53,10 +53,10 @@ class TreeInterpreter(ABC):
         }
         self.deliver(function.body, None)
 
-    def declare(self, name: str) -> Cell:
-        """A new cell. In a trace, a number tells apart the variables that share a name."""
+    def declare(self, name: str = "") -> Cell:
+        """A new cell. In a trace, a number tells apart those that share a name, or have none."""
         taken = self.code.names
-        return self.code.variable(f"{name}#{len(taken)}" if name in taken else name)
+        return self.code.variable(name if name and name not in taken else f"{name}#{len(taken)}")
 
     def deliver(self, expr: e.Expr, dest: Cell | None) -> None:
         """Add the steps that leave a value in `dest`; with no `dest`, that return it."""
@@ -110,5 +110,5 @@ class TreeInterpreter(ABC):
             return cell
         if isinstance(expr, e.Atom):
             return self.code.constant(self.constant(expr))
-        self.deliver(expr, cell := self.code.temporary())
+        self.deliver(expr, cell := self.declare())
         return cell
