@@ -14,15 +14,19 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
+from functools import cached_property, partial
 from types import SimpleNamespace
 from typing import IO, Any, NamedTuple
 
 from driver.errors import Failure, PassError, describe_crash
 from driver.files import encode
+from driver.homework.confinement import confine
 from driver.processes import capture, describe_status
+from driver.replacement import StandIn, python_pass, running_users_code
 from driver.watchdog import PATIENCE, Overtime
 from languages.kit import Violation
+from languages.kit.passes import answering_only_for
+from languages.kit.serial import from_json, parse_json, to_json
 from languages.source import CompileError
 
 OUTPUT_LIMIT = 16 << 20
@@ -52,8 +56,6 @@ class Order(NamedTuple):
 
 
 def main() -> None:
-    from driver.homework.confinement import confine
-
     first, *dumps = sys.stdin.read().splitlines()
     order = Order(*json.loads(first))
     is_python = order.answer.lower().endswith(".py")
@@ -99,26 +101,30 @@ def drain(printed: IO[bytes]) -> str:
 
 class PythonAnswer:
     def __init__(self, order: Order) -> None:
-        self.order, self.function = order, None
-        self.input = pkgutil.resolve_name(order.input)
-        self.stage: Any = SimpleNamespace(
-            name=order.name, module=order.module, output=pkgutil.resolve_name(order.output)
-        )
+        self.order, self.input = order, pkgutil.resolve_name(order.input)
         sys.path += [os.path.abspath(os.path.dirname(order.answer)), os.getcwd()]
         sys.setrecursionlimit(FRAME_LIMIT)
 
-    def __call__(self, dump: str) -> str:
-        from driver.replacement import call_python, python_pass
-        from languages.kit.passes import answering_only_for
-        from languages.kit.serial import from_json, parse_json, to_json
-
+    @cached_property
+    def function(self) -> StandIn:
         order = self.order
+        stage: Any = SimpleNamespace(name=order.name, module=order.module)
+        with answering_only_for(f for f in self.input.forms if f.__name__ in order.forms):
+            return python_pass(order.answer, stage)
+
+    def __call__(self, dump: str) -> str:
         program = from_json(parse_json(dump)["program"], self.input)
-        with alarm(order.seconds):
-            with answering_only_for(f for f in self.input.forms if f.__name__ in order.forms):
-                function = self.function or python_pass(order.answer, self.stage)
-            self.function = function  # type: ignore[assignment]
-            return to_json({"program": call_python(function, order.answer, self.stage, program)})
+        with alarm(self.order.seconds):
+            function = self.function
+            with running_users_code(self.order.answer):
+                result = function(program)
+            try:
+                return to_json({"program": result})
+            except TypeError:
+                from languages.kit.conformance import check_form
+
+                check_form(result, pkgutil.resolve_name(self.order.output))  # It says what is odd.
+                raise
 
 
 @contextmanager

@@ -26,7 +26,7 @@ def homework(argv: list[str]) -> int:
             own.add_argument("what", choices=("kit", "gradescope"))
         if run is not list_milestones:
             own.add_argument("milestone", metavar="MILESTONE")
-        if run in (start, solution, check):
+        if run in (start, solution, check, run_program):
             own.add_argument("folder", metavar="DIR", type=Path)
         return own
 
@@ -36,6 +36,9 @@ def homework(argv: list[str]) -> int:
     checking = command("check", check)
     checking.add_argument("--full", action="store_true", help="show a failure's programs whole")
     checking.add_argument("--json", action="store_true", help="print Gradescope's results.json")
+    running = command("run", run_program)
+    running.add_argument("file", metavar="FILE", help="a program in the milestone's language")
+    running.add_argument("--input", metavar="FILE", help="its standard input; by default, none")
     grading = command("grade", grade)
     grading.add_argument("folders", nargs="+", metavar="DIR", help="one for each student")
     grading.add_argument("-o", dest="output", required=True, metavar="OUTDIR", type=Path)
@@ -81,15 +84,16 @@ def solution(course: Course, args: Namespace) -> int:
     for path, text in files.items():
         file = args.folder / path
         there = read_bytes(file).decode(errors="replace") if os.path.lexists(file) else text
-        if there != text and not any(
-            course.starter(n).get(path) == there
-            for n in course.modules
-            if path[:-3] in course.modules[n]
-        ):
+        if there != text and not is_skeleton(there, path, course):
             raise WrongCall("someone has worked on this file; give another folder", str(file))
     write_files(args.folder, files)
     print("\n".join(f"wrote {args.folder / path}" for path in files))
     return SUCCESS
+
+
+def is_skeleton(text: str, path: str, course: Course) -> bool:
+    setting_it = [name for name, modules in course.modules.items() if path[:-3] in modules]
+    return any(course.starter(name)[path] == text for name in setting_it)
 
 
 def check(course: Course, args: Namespace) -> int:
@@ -97,16 +101,28 @@ def check(course: Course, args: Namespace) -> int:
     from driver.homework.feedback import MOST_LINES, as_results, as_text
     from driver.homework.judging import Judge
 
-    if not args.folder.is_dir():
-        hint = f"`driver homework start {args.milestone} {args.folder}` makes one"
-        raise WrongCall(f"there is no such folder; {hint}", str(args.folder))
-    judge = Judge(course, args.milestone, args.folder)
+    judge = Judge(course, args.milestone, existing(args))
     marks = judge.marks()
     if args.json:
         print(json.dumps(as_results(marks, judge.recording), indent=1))
     else:
         print(as_text(marks, judge.recording, 100_000 if args.full else MOST_LINES))
     return SUCCESS if all(mark.passed for mark in marks) else FAILED
+
+
+def run_program(course: Course, args: Namespace) -> int:
+    """compile a program of your own with the passes in a folder, checking each, and run it"""
+    from driver.homework.trying import try_out
+
+    stdin = read_bytes(args.input) if args.input else b""
+    return try_out(course, args.milestone, existing(args), args.file, stdin)
+
+
+def existing(args: Namespace) -> Path:
+    if not args.folder.is_dir():
+        hint = f"`driver homework start {args.milestone} {args.folder}` makes one"
+        raise WrongCall(f"there is no such folder; {hint}", str(args.folder))
+    return Path(args.folder)
 
 
 def grade(course: Course, args: Namespace) -> int:

@@ -11,7 +11,7 @@ from typing import Any
 
 import passes
 from driver.errors import WrongCall
-from driver.files import DUMP_LIMIT, read_text
+from driver.files import read_bytes, read_text
 from driver.homework.milestones import BUILT_IN, Milestone, check_choice, read_syllabus
 from driver.homework.recording import Recording, record
 
@@ -107,7 +107,7 @@ class LiveCourse(Course):
 class RecordedCourse(Course):
     def __init__(self, path: Path) -> None:
         try:
-            self.data = json.loads(read_text(path, DUMP_LIMIT))
+            self.data = json.loads(read_bytes(path))
             self.modules, self.withheld = self.data["modules"], self.data["withheld"]
         except (ValueError, KeyError, TypeError):
             raise WrongCall("this is not a recorded course", str(path)) from None

@@ -46,6 +46,8 @@ def account(mark: Mark, recording: Recording, most: int = MOST_LINES) -> str:
         else [],
         "what the pass printed": attempt.printed.splitlines(),
     }
+    if parts[f"the pass's input{maker}"] == sample.text.splitlines():
+        del parts[f"the pass's input{maker}"]
     sections = [f"  {title}:\n{quoted(lines, most)}" for title, lines in parts.items() if lines]
     return plain("\n".join([explain(attempt.row, job)[:6000], *sections]))
 

@@ -25,6 +25,7 @@ from languages.kit import Form, Language, Program
 from languages.kit.forms import REQUIRED
 from languages.kit.reference import category, grammar_difference, production
 from languages.kit.serial import to_json
+from languages.machine.forms import Procedure
 
 TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
@@ -40,12 +41,9 @@ def starter_files(
     milestone: Milestone, recording: Recording, advice: Mapping[str, str]
 ) -> dict[str, str]:
     briefs = [Brief(each, milestone, recording, advice) for each in recording.exercises]
-    is_machine = any(brief.opcodes for brief in briefs)
-    sheet = (
-        target_sheet(milestone.target, {op for b in briefs for op in b.opcodes})
-        if is_machine
-        else ""
-    )
+    procedures = [procedure for brief in briefs for procedure in brief.procedures]
+    selects = any(b.procedures and "Instr" not in b.exercise.forms for b in briefs)
+    sheet = target_sheet(milestone.target, procedures, whole=selects) if procedures else ""
     files = {
         f"{b.exercise.module}.py": render("skeleton.py", b=b, milestone=milestone) for b in briefs
     }
@@ -141,10 +139,10 @@ class Brief:
         }
 
     @cached_property
-    def opcodes(self) -> set[str]:
+    def procedures(self) -> list[Procedure]:
+        """Those of its inputs and outputs, if they are machine code."""
         programs = [*self.inputs.values(), *self.outputs.values()]
-        forms: list[Any] = [form for program in programs for form in forms_in(program)]
-        return {form.op for form in forms if type(form).__name__ == "Instr"}
+        return [each for program in programs for each in getattr(program, "procedures", ())]
 
     @cached_property
     def handled(self) -> list[type[Form]]:
@@ -166,9 +164,8 @@ class Brief:
         lines = language_imports(self.input, self.output)
         for module, alias in self.aliases.items():
             lines.append("from {} import {} as {}".format(*module.rsplit(".", 1), alias))
-        lines.append(
-            f"from languages.kit import {'Form, rewrite' if self.handled else 'transform'}"
-        )
+        declarers = ["transform", "rewrite", "Form, rewrite"]
+        lines.append(f"from languages.kit import {declarers[min(len(self.handled), 2)]}")
         return sorted(lines)
 
     def spelled(self, form: type[Form]) -> str:

@@ -20,7 +20,7 @@ from driver.homework.courses import Course
 from driver.homework.recording import Exercise, Sample, mentions
 from driver.homework.sandbox import Reply, run_answer
 from driver.homework.submissions import find_answer, root_of
-from driver.homework.variations import variations
+from driver.homework.variations import OPAQUE, REPLAYS, VARIED, WILD, follows_edit, variations
 from driver.pipeline import Stage, run_stages
 from driver.replacement import read_reply
 from driver.watchdog import Overtime, time_limit
@@ -82,11 +82,13 @@ class Judge:
             return mark, []
         assert mark.answer
         seed = (self.root / mark.answer).stat().st_size
-        varied = variations(samples, self.recording.stage(exercise.name), seed)
+        stage = self.recording.stage(exercise.name)
+        varied = variations(samples, stage, seed)
         chained = self.chained(previous, exercise)
         attempts = self.attempts(mark, [*samples, *varied, *chained])
         alone, in_chain = attempts[: len(samples)], attempts[len(samples) + len(varied) :]
-        failure = attempts[-1] if attempts[-1].row.problem else shirked(alone, exercise)
+        failure = attempts[-1] if attempts[-1].row.problem else None
+        failure = failure or replayed(alone, varied, stage, seed) or shirked(alone, exercise)
         if failure and any(failure is each for each in in_chain):
             failure = failure._replace(after_pass=previous[0].row.name)
         held = mark.held + sum(not attempt.row.problem for attempt in attempts)
@@ -167,6 +169,18 @@ def verdict(stage: Stage, sample: Sample, before: Program, reply: Reply) -> Row:
         return row.failing(None if mentions(error, sample.message) else problem)
 
 
+def replayed(
+    attempts: Sequence[Attempt], varied: Sequence[Sample], stage: Stage, seed: int
+) -> Attempt | None:
+    twins = {sample.name: sample for sample in varied if sample.valid}
+    for attempt in attempts:
+        twin, output = twins.get(attempt.sample.name + VARIED), attempt.row.program
+        is_opaque = attempt.sample.text.count(OPAQUE) == attempt.sample.text.count(str(WILD)) > 0
+        if twin and output and is_opaque and (problem := follows_edit(output, twin, stage, seed)):
+            return attempt._replace(row=attempt.row.failing(problem))
+    return None
+
+
 def shirked(attempts: Sequence[Attempt], exercise: Exercise) -> Attempt | None:
     """Every output is right; but has the work been done? If not, the smallest that shows it."""
     attempts = [attempt for attempt in attempts if attempt.sample.valid]
@@ -186,7 +200,7 @@ def shirked(attempts: Sequence[Attempt], exercise: Exercise) -> Attempt | None:
     if sum(steps) < sum(fewest):
         return blame(
             [seen < least for seen, least in zip(steps, fewest, strict=True)],
-            "it gives the programs' results, not programs that work them out",
+            REPLAYS,
             f"{sum(fewest):,.0f} steps or more, over all the programs",
             f"{sum(steps):,}",
         )

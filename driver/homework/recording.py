@@ -64,6 +64,7 @@ class Recording(NamedTuple):
     lang: str
     target: str
     level: int
+    skip: Sequence[str]
     seconds: float
     megabytes: int
     exercises: Sequence[Exercise]
@@ -73,9 +74,12 @@ class Recording(NamedTuple):
         stages = pipeline(self.lang, self.level)
         return stages[position(stages, name)]
 
+    @property
+    def options(self) -> Options:
+        return Options(self.lang, self.target, self.level, skip=tuple(self.skip))
+
     def job(self, sample: Sample) -> Job:
-        options = Options(self.lang, self.target, self.level)
-        return from_text(sample.text, options, path=sample.name)
+        return from_text(sample.text, self.options._replace(skip=()), path=sample.name)
 
     @staticmethod
     def from_json(data: Sequence[Any]) -> Recording:

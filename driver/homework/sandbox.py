@@ -123,7 +123,7 @@ def sys_order(address: str) -> int:
 def read_reply(line: bytes) -> Reply:
     text = line.decode(errors="replace")
     try:
-        reply = Reply(*json.loads(text)) if depth(text) == 1 else None
+        reply = Reply(*json.loads(text)) if text[:1] == "[" and depth(text) == 1 else None
     except (ValueError, TypeError):
         reply = None
     if reply is None or not all(type(part) is str for part in reply):

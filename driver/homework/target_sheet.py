@@ -3,32 +3,35 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
-from languages.machine.effects import place
+from languages.machine.effects import instructions, place
+from languages.machine.forms import Procedure
 from languages.machine.opcodes import Opcode, Rule
 from languages.machine.target import Target
 from languages.targets import target_record
 
-SMALL_TABLE = 130  # An integer instruction set of this size is listed whole.
 
-
-def target_sheet(name: str, used: Collection[str]) -> str:
+def target_sheet(name: str, procedures: Sequence[Procedure], *, whole: bool) -> str:
+    """Lists the instructions that they use; or for the `whole` set, all that are on integers."""
     target = target_record(name)
-    integer = [each for each in target.opcodes.values() if not uses_floats(each, target)]
-    is_small = len(integer) <= SMALL_TABLE
-    listed = [o for o in target.opcodes.values() if o.name in used or (is_small and o in integer)]
+    used = {instr.op for procedure in procedures for instr in instructions(procedure)}
+    allowed = {r for procedure in procedures for r in target.registers(procedure, "general")}
+    general = [register for register in target.allocatable["general"] if register in allowed]
+    listed = [
+        opcode
+        for opcode in target.opcodes.values()
+        if opcode.name in used or (whole and not uses_floats(opcode, target))
+    ]
     facts = {
-        "general registers that a variable may have, best first": target.allocatable["general"],
+        "general registers that a variable may have, best first": general,
         "stack pointer": [target.stack_pointer],
-        "heap pointer, which no variable may have in a procedure with a `heap`": [
-            target.heap_pointer
-        ],
-        "where a call leaves the return address": [target.link_register or "on the stack"],
-        "kept back for patching": target.scratch,
+        "heap pointer, which no variable may have": [target.heap_pointer]
+        * any(procedure.heap for procedure in procedures),
+        "register in which a call leaves the return address": target.link_register.split(),
         **{
             f'general registers that a call with the convention "{convention}" may change': [
-                each for each in target.allocatable["general"] if each in clobbered
+                each for each in general if each in clobbered
             ]
             for convention, clobbered in target.clobbered.items()
         },

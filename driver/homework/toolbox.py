@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import inspect
+import textwrap
 from importlib import import_module
 from typing import Any
 
@@ -28,9 +29,15 @@ def toolbox(code: str) -> list[str]:
 def entry(name: str, value: Any) -> list[str]:
     if isinstance(value, Language) or (isinstance(value, type) and issubclass(value, Form)):
         return []
-    if inspect.isfunction(value) or inspect.isclass(value):
-        signature = str(inspect.signature(value)).replace("'", "")
+    if inspect.isclass(value):
+        return [f"`{name}`, a class. {documentation(value)}".strip()]
+    if inspect.isfunction(value):
+        code: Any = ast.parse(textwrap.dedent(inspect.getsource(value))).body[0]
+        result = f" -> {ast.unparse(code.returns)}" if getattr(code, "returns", None) else ""
+        signature = f"({ast.unparse(code.args)}){result}" if hasattr(code, "args") else ""
         return [f"`{name}{signature}` {documentation(value)}".strip()]
+    if isinstance(value, Form):
+        return [f"`{name}` is `{value!r}`"]
     is_plain = isinstance(value, int | str | dict) and " at 0x" not in repr(value)
     return [f"`{name}` is `{value!r}`"] if is_plain and len(repr(value)) < 200 else []
 

@@ -3,6 +3,10 @@
 A kit has no reference pass to make new inputs with, so these are made by editing recorded ones:
 fresh names get other numbers, and the literal 777 gets another value. The input's own interpreter
 then says what the edited program must do.
+
+Egg-Eater has no input, so a pass could run a program and give back one that prints the results.
+There `print(777)` stands for an input: the same edit, made to the pass's *output*, must have the
+same effect.
 """
 
 from __future__ import annotations
@@ -10,15 +14,29 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from driver.checker.behaviour import observe
+from driver.checker.behaviour import compare, observe
+from driver.checker.verdicts import Problem
 from driver.dumps import parse_dump, program_in
 from driver.homework.recording import Sample
 from driver.options import DEFAULT_STEPS
 from driver.pipeline import Stage
+from languages.kit import Program
+from languages.kit.serial import parse_json, to_json
 
 WILD = 777  # Doubled by a tag, it still fits any target's immediates.
 LITERAL = re.compile(rf'(?<="value": )({WILD}|{2 * WILD})(?=[,}}])')
 NUMBERED = re.compile(r'(?<=\w\.)\d+(?=")|(?<="counter": )\d+')
+REPLAYS = "it gives the programs' results, not programs that work them out"
+VARIED = " (varied)"
+OPAQUE = f"print({WILD})"
+
+
+def in_place_of_wild(seed: int) -> int:
+    return WILD + 1 + seed % 211
+
+
+def retuned(json: str, seed: int) -> str:
+    return LITERAL.sub(lambda found: str(int(found[0]) // WILD * in_place_of_wild(seed)), json)
 
 
 def variations(samples: Sequence[Sample], stage: Stage, seed: int) -> list[Sample]:
@@ -31,17 +49,29 @@ def variations(samples: Sequence[Sample], stage: Stage, seed: int) -> list[Sampl
     return list(filter(None, found))
 
 
+def follows_edit(output: Program, varied: Sample, stage: Stage, seed: int) -> Problem | None:
+    """`output` is what an answer made of the program of which `varied` is a variation."""
+    edited = program_in({"program": parse_json(retuned(to_json(output), seed))}, stage.output)
+    steps = max(varied.trials[stage.name].steps)
+    if (
+        compare(edited, stage.output, varied.stdin.encode("latin-1"), varied.expected, steps)[1]
+        is None
+    ):
+        return None
+    wanted = f"a program that works its results out from the value of {OPAQUE}"
+    return Problem("work", REPLAYS, None, wanted, "one that has them built in")
+
+
 def vary(sample: Sample, stage: Stage, seed: int) -> Sample | None:
     if not stage.input.interpreter:
         return None
-    trial, value = sample.trials[stage.name], WILD + 1 + seed % 211
+    trial = sample.trials[stage.name]
     header, key, program = trial.dump.partition('"program": ')
-    program = LITERAL.sub(lambda found: str(int(found[0]) // WILD * value), program)
-    program = NUMBERED.sub(lambda found: str(int(found[0]) + 1 + seed % 89), program)
+    program = NUMBERED.sub(lambda found: str(int(found[0]) + 1 + seed % 89), retuned(program, seed))
     trial = trial._replace(dump=header + key + program)
     sample = sample._replace(
-        name=f"{sample.name} (varied)",
-        text=re.sub(rf"\b{WILD}\b", str(value), sample.text),
+        name=sample.name + VARIED,
+        text=re.sub(rf"\b{WILD}\b", str(in_place_of_wild(seed)), sample.text),
         trials={stage.name: trial},
     )
     if not sample.valid:

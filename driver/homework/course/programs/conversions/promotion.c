@@ -1,4 +1,5 @@
+int getchar(void);
 int main(void) {
-    unsigned char a = 200, b = 100;
+    unsigned char a = getchar(), b = 200;
     return (a + b) / 4;
 }
