@@ -14,6 +14,7 @@ SUITES = {
     "compile": "the compiler's own speed, beside ppci's",
     "interpreters": "the speed of every interpreter",
     "scaling": "time and memory on long, flat programs",
+    "homework": "checking a milestone, and grading a class",
 }
 
 
