@@ -17,6 +17,7 @@ ORDER = [
     "remove_unused_symbols",
     "read_constant_data",
     "loop_tail_recursion",
+    "propagate_copies",
     "specialize_calls",
     "eliminate_loads",
     "inline_calls",
@@ -30,6 +31,7 @@ ORDER = [
     # Branches and arithmetic.
     "number_values",
     "thread_jumps",
+    "guess_signs",
     "apply_ranges",
     *TIDY,
     "reassociate",
@@ -50,6 +52,7 @@ ORDER = [
     "promote_memory",
     *TIDY,
     "convert_ifs",
+    "fuse_comparisons",
     "simplify_cfg",
     *loops.MIDDLE,
     # Towards the machine.
@@ -68,4 +71,5 @@ ORDER = [
     "remove_unused_symbols",
     "choose_conventions",
     "out_of_ssa",
+    "duplicate_tails",
 ]

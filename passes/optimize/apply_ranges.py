@@ -58,8 +58,12 @@ def cheaper(stmt: b.Assign, label: str, known: Ranges, code: Code) -> b.Expr | N
     match value:
         case b.Binary("div" | "rem" as op, x, b.Int(divisor) as right) if divisor > 1:
             return division(op, x, right, known.at(x, label), code)
-        case b.Binary("and", x, b.Int(mask)) if mask > 0 and mask & (mask + 1) == 0:
-            return x if within(known.at(x, label), (0, mask)) else None
+        case b.Binary("and", x, b.Int(mask)) if (interval := known.at(x, label))[0] >= 0:
+            possible = (1 << interval[1].bit_length()) - 1
+            if mask & possible == possible:
+                return x
+            is_long = mask < -128 and mask & possible < 128
+            return value.set(right=integer(mask & possible, stmt.dest.type)) if is_long else None
         case b.Checked(op, x, y):
             result = exact(op, known.at(x, label), known.at(y, label), INT32)
             return b.Binary(op, x, y) if result and within(result, INT32) else None

@@ -26,7 +26,7 @@ from passes.analysis.emitting import Code
 from passes.analysis.optimization import optimization
 from passes.analysis.selecting import has_conditional_move
 
-BUDGET = 10  # For both arms and the selections, in additions.
+BUDGET = 12  # For both arms and the selections, in additions.
 COSTS = {"mul": 2, "div": 5, "rem": 6, "udiv": 4, "urem": 5}
 
 
@@ -52,7 +52,7 @@ def convert_ifs(function: b.Function) -> b.Function:
         if type(block.end) is b.Branch and not is_predictable(function, block):
             here.at = block.end.at
             then, otherwise = (
-                arms(j, blocks, function) for j in (block.end.then, block.end.otherwise)
+                arms(j, block, blocks, function) for j in (block.end.then, block.end.otherwise)
             )
             for yes, no in [(x, y) for x in then for y in otherwise]:
                 if yes.destination and yes.destination == no.destination:
@@ -68,10 +68,12 @@ def is_predictable(function: b.Function, block: b.Block) -> bool:
     return loop is not None and all(homes(function)[name] not in loop.blocks for name in tested)
 
 
-def arms(jump: b.Jump, blocks: dict[str, b.Block], function: b.Function) -> list[Arm]:
+def arms(
+    jump: b.Jump, head: b.Block, blocks: dict[str, b.Block], function: b.Function
+) -> list[Arm]:
     block = blocks[jump.label]
     is_short = len(block.body) <= BUDGET and all(map(is_speculable, block.body))
-    if not is_short or block.cold or is_reentered(function, block.label):
+    if not is_short or block.cold > head.cold or is_reentered(function, block.label):
         return [Arm(None, jump)]
     if any(var.name in pinned(function) for var in defined_in(block)):
         return [Arm(None, jump)]
@@ -92,18 +94,29 @@ def converted(block: b.Block, branch: b.Branch, yes: Arm, no: Arm) -> b.Block | 
             )
         else:
             return None
-    if sum(map(cost, code)) > (BUDGET if has_conditional_move() else BUDGET // 3):
+    if sum(map(cost, code)) > (BUDGET if has_conditional_move() else BUDGET // 4):
         return None
     end = b.Jump(yes.end.label, results) if type(yes.end) is b.Jump else b.Return(results[0])
     return block.set(body=[*block.body, *code], end=end)
 
 
 def run(arm: Arm, code: Code) -> Sequence[b.Atom]:
-    """Append a copy of an arm's statements, and return what it passes on."""
+    """Append an arm's statements, but none twice, and return what it passes on."""
     if arm.block is None:
         return arm.jump.args
     values = {param.name: arg for param, arg in zip(arm.block.params, arm.jump.args, strict=True)}
-    code += rename_statements(arm.block.body, values)
+    for stmt in arm.block.body:
+        assert type(stmt) is b.Assign
+        value = substitute(stmt.value, values)
+        same = [
+            s
+            for s in code
+            if type(s) is b.Assign and s.value == value and s.dest.type == stmt.dest.type
+        ]
+        if same:
+            values[stmt.dest.name] = same[0].dest
+        else:
+            code += rename_statements([stmt], values)
     return atoms(substitute(arm.block.end, values))
 
 

@@ -9,7 +9,17 @@ from __future__ import annotations
 from typing import Any
 
 from languages.blocks.arithmetic import NEGATED
-from languages.blocks.forms import Assign, Binary, Branch, Compare, Function, Guard, Int, Select
+from languages.blocks.forms import (
+    Assign,
+    Binary,
+    Branch,
+    Compare,
+    Function,
+    Guard,
+    Int,
+    Select,
+    Var,
+)
 from languages.blocks.types import FLOATS, type_of
 from passes.analysis.definitions import definition, use_counts
 from passes.analysis.editing import with_blocks, with_body
@@ -44,7 +54,7 @@ def fuse_once(form: Any, function: Function) -> Any:
             constant == 0 and use_counts(function)[form.left.name] == 1
         ):
             test, holds = "clear", True
-        case Binary("sub" | "xor", left, right) if constant == 0:
+        case Binary("sub" | "xor", left, Var() as right) if constant == 0:
             test, holds = "eq", True
         case _:
             return None

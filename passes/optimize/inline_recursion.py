@@ -12,7 +12,7 @@ from passes.analysis.calls import Site, call_sites, callee_name, fits, size
 from passes.analysis.inlining import inline_where
 from passes.analysis.optimization import optimization
 
-LARGEST = 120  # Statements, when done.
+LARGEST_BODY, LARGEST = 45, 120  # In statements: before, and when done.
 LEVELS = 3
 
 
@@ -25,7 +25,11 @@ def inline_recursion(function: Function) -> Function:
     result = function
     for _ in range(LEVELS):
         copies = sum(1 for call in call_sites(result) if choose(call))
-        if not copies or size(result) + copies * size(function) > LARGEST:
+        if (
+            not copies
+            or size(function) > LARGEST_BODY
+            or size(result) + copies * size(function) > LARGEST
+        ):
             break
         result = inline_where(result, choose)
     return result

@@ -36,7 +36,7 @@ def merge_stores(function: b.Function) -> b.Function:
             sources = loop.latches if loop and loop.header == join.label else []
         groups: dict[tuple[b.Kind, Place], list[tuple[b.Block, b.Store]]] = defaultdict(list)
         for source in sources if len(sources) > 1 else ():
-            if store := last_store(blocks[source]):
+            if store := only_store(blocks[source]):
                 place = place_of(store, definitions(function))
                 groups[store.kind, place].append((blocks[source], store))
         for group in groups.values():
@@ -45,17 +45,11 @@ def merge_stores(function: b.Function) -> b.Function:
     return with_blocks(function, blocks.values())
 
 
-def last_store(block: b.Block) -> b.Store | None:
-    """A store after which the block only computes, and jumps."""
-    for stmt in reversed(block.body) if type(block.end) is b.Jump else ():
-        if not is_arithmetic(stmt):
-            if (
-                type(stmt) is b.Store
-                and not stmt.volatile
-                and type_of(stmt.address.base) != "value"
-            ):
-                return stmt
-            break
+def only_store(block: b.Block) -> b.Store | None:
+    """The store in a block that otherwise only computes, and jumps."""
+    match [stmt for stmt in block.body if not is_arithmetic(stmt)]:
+        case [b.Store(volatile=False) as store] if type(block.end) is b.Jump:
+            return store if type_of(store.address.base) != "value" else None
     return None
 
 

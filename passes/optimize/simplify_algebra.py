@@ -5,8 +5,8 @@
     c = b * 1                          return b
     return c
 
-No rule adds work, even where an inner result has other uses. Floats have hardly any identities
-that hold to the last bit, so they are only folded.
+No rule adds more than a step, even where the inner results have other uses. Floats have
+hardly any identities that hold to the last bit, so they are only folded.
 """
 
 from __future__ import annotations
@@ -90,6 +90,7 @@ TABLE = """
     x ^ A ^ B -> x ^ (A ^ B)
     (x ^ y) ^ y -> x
     (x ^ y) ^ x -> y
+    (x >> A) ^ (y >> A) -> (x ^ y) >> A
     x << 0 -> x
     x >> 0 -> x
     shr(x, 0) -> x
@@ -124,6 +125,10 @@ TABLE = """
     x % 2 != 1 -> (x & (1 - (1 << BITS - 1))) != 1
     (x & A) == A -> any(x, A) if is_power(A)
     (x & A) != A -> clear(x, A) if is_power(A)
+    (x & A) == (y & A) -> clear(x ^ y, A)
+    (x & A) != (y & A) -> any(x ^ y, A)
+    any(x >> A, B) -> any(x, B << A) if 0 <= A < BITS and fits(B << A, BITS) and B > 0
+    clear(x >> A, B) -> clear(x, B << A) if 0 <= A < BITS and fits(B << A, BITS) and B > 0
     sext(x) == A -> x == A if fits(A, 32)
     sext(x) != A -> x != A if fits(A, 32)
     sext(x) < sext(y) -> x < y
