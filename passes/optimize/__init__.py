@@ -54,6 +54,8 @@ ORDER = [
     "convert_ifs",
     "fuse_comparisons",
     "simplify_cfg",
+    "factor_selections",
+    "eliminate_dead_code",
     *loops.MIDDLE,
     # Towards the machine.
     "inline_recursion",

@@ -14,7 +14,7 @@ from __future__ import annotations
 from typing import Any
 
 from languages.blocks import forms as b
-from languages.blocks.arithmetic import COMMUTATIVE, SWAPPED, signed
+from languages.blocks.arithmetic import COMMUTATIVE, NEGATED, SWAPPED, signed
 from languages.blocks.builder import temporary
 from languages.blocks.operands import substitute
 from languages.blocks.types import INTEGERS, type_of
@@ -196,9 +196,14 @@ class Simplifier:
     def selection(self, select: b.Select) -> b.Expr:
         if select.then == select.otherwise or (tested := self.test(select)) is True:
             return select.then
-        if (select.then, select.otherwise) == (b.Int(1, "i32"), b.Int(0, "i32")) and tested:
-            return b.Compare(tested.test, tested.left, tested.right)
-        return tested or select.otherwise
+        if not tested:
+            return select.otherwise
+        match select.then, select.otherwise:
+            case b.Int(1, "i32"), b.Int(0):
+                return b.Compare(tested.test, tested.left, tested.right)
+            case b.Int(0, "i32"), b.Int(1) if type_of(tested.left) in INTEGERS:
+                return b.Compare(NEGATED[tested.test], tested.left, tested.right)
+        return tested  # type: ignore[no-any-return]
 
     def test(self, form: Any) -> Any:
         """A guard, a branch or a selection with a simpler test; or the test's outcome."""

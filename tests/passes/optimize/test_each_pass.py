@@ -62,6 +62,10 @@ REMOVES = {
     "guess-remainders": ("int f(int x, int y) { return (x + y) % 998244353; }", r"\A(?!.*cold)"),
     "thread-jumps": ("void f(int x) { int t = 0; if (x) g(), t = 777; if (t) g(); }", "777"),
     "convert-ifs": ("int f(int x, int y) { if (x < y) x = y + 1; return x; }", "goto"),
+    "factor-selections": (
+        "int f(void) { int s = 0, x; while ((x = next())) if (x > 9) s += x; return s; }",
+        r"\A(?!.* else 0\n)",
+    ),
     "reassociate": ("int f(int a, int b, int c) { return a + b + c - a - c + b - b; }", " [-+] "),
     "sink-code": ("int f(int x) { int y = x * 777; return next() ? put(y) : 0; }", "777.*if "),
     "duplicate-tails": (
