@@ -12,11 +12,11 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from languages.blocks import forms as b
-from languages.blocks.arithmetic import SWAPPED, comparison, signed
+from languages.blocks.arithmetic import SWAPPED, comparison
 from languages.blocks.operands import statements
-from languages.egg.values import FALSE, TAG_MASK, TRUE, TUPLE_TAG
+from languages.egg.values import TAG_MASK, TUPLE_TAG
 from passes.analysis.definitions import definition
-from passes.analysis.tuples import element_read, new_tuples
+from passes.analysis.tuples import FALSE, TRUE, element_read, new_tuples
 
 NUMBER = 1
 RAW = 2  # An odd word that is no value, such as a length.
@@ -44,7 +44,7 @@ class Cases:
 
     def __init__(self, unit: b.Unit) -> None:
         self.all = NUMBER | RAW
-        self.constants = {signed(word, 32): self.new_case() for word in (TRUE, FALSE)}
+        self.constants = {word.value: self.new_case() for word in (TRUE, FALSE)}
         self.booleans = sum(self.constants.values())
         self.sites: dict[tuple[str, str], int] = {}  # By function and variable.
         self.shapes: dict[int, dict[int, int | None]] = {}  # A site's words, where constant.

@@ -5,9 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from languages.blocks import forms as b
+from languages.blocks.arithmetic import signed
 from languages.blocks.types import type_of
+from languages.egg import values
 from languages.kit import Pass, remembered
 from languages.ssa import SSA
+
+TRUE, FALSE = (b.Int(signed(word, 32), "i32") for word in (values.TRUE, values.FALSE))
 
 
 def in_heap(address: b.Address) -> bool:

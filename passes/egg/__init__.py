@@ -13,16 +13,18 @@ ORDER = [
 
 # What the optimizer runs for Egg-Eater alone. Checks go before inlining, which goes by size; and
 # again after it, when each copy of a function has types of its own.
-CHECKS = ["egg/compare_words", "optimize/fuse_comparisons", "egg/remove_checks"]
+CHECKS = ["optimize/fuse_comparisons", "egg/remove_checks"]
 UNPACK = [
     "egg/unpack_tuples",
     "egg/forward_elements",
     "optimize/eliminate_dead_code",
     "egg/remove_unused_tuples",
 ]
-BEFORE_INLINING = [*CHECKS, "egg/unmark_calls"]
+BEFORE_INLINING = ["egg/compare_words", *CHECKS, "egg/unmark_calls"]
 AFTER_INLINING = [
     "egg/forward_elements",
+    "egg/compare_words",
+    "egg/shortcut_equality",
     *CHECKS,
     "optimize/simplify_cfg",
     "optimize/eliminate_dead_code",

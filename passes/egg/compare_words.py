@@ -5,12 +5,11 @@
 Only tuples can be equal without being the same word.
 """
 
-from languages.blocks.arithmetic import signed
-from languages.blocks.forms import Assign, Call, End, Int, Select, Stmt, Symbol, Unit
-from languages.egg.values import EQUAL, FALSE, TRUE
+from languages.blocks.forms import Assign, Call, End, Select, Stmt, Symbol, Unit
+from languages.egg.values import EQUAL
 from passes.analysis.calls import call_sites, callee_name
 from passes.analysis.egg_inference import Inference, Point, map_points
-from passes.analysis.tuples import egg_optimization
+from passes.analysis.tuples import FALSE, TRUE, egg_optimization
 
 
 @egg_optimization
@@ -25,6 +24,5 @@ def compare(types: Inference, point: Point) -> Stmt | End | None:
             if dest is None:
                 return None
             if any(types.cases.is_scalar(types.at(point, arg)) for arg in args):
-                true, false = Int(signed(TRUE, 32), "i32"), Int(FALSE, "i32")
-                return Assign(dest, Select("eq", args[0], args[1], true, false))
+                return Assign(dest, Select("eq", args[0], args[1], TRUE, FALSE))
     return point.form

@@ -83,6 +83,14 @@ def test_only_tuples_are_compared_by_the_runtime(optimized):
     assert optimized(text.format("count(1, false)"), "(false, true)")["equal"] == 1
 
 
+def test_mixed_values_compare_in_every_way(optimized):
+    text = """def matches(x, list): if list == false: 0 else: (x == list[0], matches(x, list[1]))
+              let all = (1, (true, ((1,), ((2,), false)))) in
+              (matches(1, all), matches((1,), all), matches(all[1][1][1][0], all))"""
+    rows = ("(true, (false, (false, (false, 0))))", "(false, (false, (true, (false, 0))))")
+    optimized(text, f"({rows[0]}, {rows[1]}, (false, (false, (false, (true, 0)))))")
+
+
 def test_the_state_of_a_loop_stays_in_registers(optimized):
     text = """def step(state): ((state[0][1], state[0][0] + state[0][1]), state[1] + 1)
               def run(state): if state[1] == 10: state[0][0] else: run(step(state))
