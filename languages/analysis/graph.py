@@ -148,5 +148,11 @@ class Graph:
         loop_of = self.loop_of
         return [loop_of[b] for b in self.order if b in loop_of and loop_of[b].header == b]
 
+    def is_in(self, label: str, loop: Loop) -> bool:
+        around = self.loop_of.get(label)
+        while around is not None and around.depth > loop.depth:
+            around = around.parent
+        return around is loop
+
     def depth(self, label: str) -> int:
         return self.loop_of[label].depth if label in self.loop_of else 0

@@ -76,6 +76,7 @@ class BasicBlock(Form):
     cold: bool = False
     live: Sequence[str] | None = None
     aligned: bool = False
+    odds: float = 1.0  # A guess at how much likelier the branch is than the jump after it.
 
 
 class Node(Form):

@@ -15,5 +15,5 @@ OPTIMIZED_ORDER = [
     *("duplicate_returns", "hoist_constants", "split_live_ranges", "separate_webs"),
     *ALLOCATION,
     *FRAMES,
-    *("peephole", "shrink_wrap", "order_blocks", "prelude_conclusion"),
+    *("duplicate_latches", "peephole", "shrink_wrap", "order_blocks", "prelude_conclusion"),
 ]

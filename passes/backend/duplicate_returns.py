@@ -9,25 +9,11 @@ from __future__ import annotations
 
 from languages.kit import rewrite
 from languages.machine import Selected
-from languages.machine.effects import destination, exits, map_blocks
-from languages.machine.forms import BasicBlock, Instr, Procedure
-
-SHORT = 5
+from languages.machine.effects import exits
+from languages.machine.forms import Procedure
+from passes.backend.tails import with_tails_copied
 
 
 @rewrite(Selected, Selected)
 def duplicate_returns(procedure: Procedure) -> Procedure:
-    endings = {
-        block.label: list(block.body)
-        for block in procedure.blocks[1:]
-        if len(block.body) <= SHORT
-        and not exits(block)
-        and sum(bool(i.site) for i in block.body) == 1
-    }
-
-    def ended(block: BasicBlock) -> list[Instr]:
-        *body, last = block.body
-        ending = endings.get(destination(last) or "") if len(exits(block)) == 1 else None
-        return [*body, *(ending or [last])]
-
-    return map_blocks(procedure, ended) if endings else procedure
+    return with_tails_copied(procedure, {b.label for b in procedure.blocks[1:] if not exits(b)})

@@ -8,7 +8,9 @@ loop:                             loop:
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from functools import reduce
+from operator import or_
 from typing import Any
 
 from languages.analysis.graph import Loop
@@ -26,10 +28,12 @@ def hoist_constants(procedure: Procedure) -> Procedure:
     pressure = Pressure(procedure)
     arrivals: dict[str, list[Instr]] = defaultdict(list)
     replaced: dict[str | None, Any] = {}
-    for loop in pressure.small_loops.values():
+    taken: dict[str, Counter[str]] = {}  # The registers that hoisting uses within each loop.
+    for loop in reversed(pressure.small_loops.values()):
+        taken[loop.header] = reduce(or_, [taken[each.header] for each in loop.children], Counter())
         outside = pressure.flow.dominator[loop.header]
         if pressure.flow.depth(outside) < loop.depth and not pressure.calls_often(loop):
-            for first, *others in worth_hoisting(loop, pressure):
+            for first, *others in worth_hoisting(loop, pressure, taken[loop.header]):
                 arrivals[outside].append(first)
                 replaced |= {place(each.args[0]): first.args[0] for each in (first, *others)}
 
@@ -48,7 +52,7 @@ def hoist_constants(procedure: Procedure) -> Procedure:
     return map_blocks(procedure, rewritten) if replaced else procedure
 
 
-def worth_hoisting(loop: Loop, pressure: Pressure) -> list[list[Instr]]:
+def worth_hoisting(loop: Loop, pressure: Pressure, taken: Counter[str]) -> list[list[Instr]]:
     """Groups of instructions that build the same constant, most often run first."""
     groups: dict[Any, list[Instr]] = defaultdict(list)
     runs: dict[Any, float] = defaultdict(float)
@@ -62,11 +66,9 @@ def worth_hoisting(loop: Loop, pressure: Pressure) -> list[list[Instr]]:
                 key = (pressure.bank[name], instr.op, *list(instr.args)[1:])
                 groups[key].append(instr)
                 runs[key] += pressure.frequency[label] / pressure.frequency[loop.header]
-    # An inner loop's own constants need registers more.
-    spare = {bank: pressure.spare(loop, bank) - 3 * bool(loop.children) for bank, *_ in groups}
     chosen = []
     for key in sorted(groups, key=lambda key: -runs[key]):
-        if spare[key[0]] >= 0 and runs[key] > 0.05:
-            spare[key[0]] -= 1
+        if taken[key[0]] < pressure.spare(loop, key[0]) and runs[key] > 0.01:
+            taken[key[0]] += 1
             chosen.append(groups[key])
     return chosen

@@ -25,12 +25,10 @@ from languages.targets import target_record
 def order_blocks(procedure: Procedure) -> Procedure:
     procedure = without_detours(procedure)
     blocks, order = {block.label: block for block in procedure.blocks}, layout(procedure)
-    innermost = {loop.header for loop in graph(procedure).loops if not loop.children}
+    headers = {loop.header for loop in graph(procedure).loops}
     return procedure.set(
         blocks=[
-            blocks[label].set(
-                body=falling_into(following, blocks[label]), aligned=label in innermost
-            )
+            blocks[label].set(body=falling_into(following, blocks[label]), aligned=label in headers)
             for label, following in zip(order, [*order[1:], ""], strict=True)
         ]
     )
@@ -66,11 +64,14 @@ def layout(procedure: Procedure) -> list[str]:
         )
         for label in flow.order
     }
+    unlikely = {block.label for block in procedure.blocks if block.odds < 1}
     order: list[str] = []
     ready = [(0, 0, 0, flow.entry)]  # Deepest in loops first, then most recently readied.
     while ready:
         order.append(label := heapq.heappop(ready)[-1])
-        for number, successor in enumerate(flow.successors[label]):
+        for number, successor in enumerate(
+            flow.successors[label][:: -1 if label in unlikely else 1]
+        ):
             waits_for[successor] -= 1
             if waits_for[successor] == 0 and successor not in cold:
                 starts_loop = (

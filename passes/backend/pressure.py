@@ -9,7 +9,7 @@ from languages.analysis.graph import Loop
 from languages.blocks.forms import Symbol, Var
 from languages.machine.effects import effect, graph, instructions, liveness, variables
 from languages.machine.forms import Instr, Mem, Procedure
-from languages.machine.opcodes import bank_of
+from languages.machine.opcodes import Bank, bank_of
 from languages.targets import target_record
 from passes.backend.selector import POOL
 from passes.backend.weights import frequencies
@@ -25,7 +25,7 @@ class Pressure:
         self.flow, self.liveness = graph(procedure), liveness(procedure)
         self.frequency = frequencies(procedure)
         self.bank = {name: bank_of(each.type) for name, each in variables(procedure).items()}
-        self.peaks: dict[str, Counter[str]] = {}
+        self.peaks: dict[str, dict[Bank, int]] = {}
 
     @cached_property
     def small_loops(self) -> dict[str, Loop]:
@@ -50,28 +50,33 @@ class Pressure:
         read = {n for b in self.hot_blocks(loop) for i in self.blocks[b].body for n in effect(i)[0]}
         return read, {n for b in loop.blocks for i in self.blocks[b].body for n in effect(i)[1]}
 
-    def spare(self, loop: Loop, bank: str) -> int:
+    def spare(self, loop: Loop, bank: Bank) -> int:
         """How many registers are free all the way round a loop; negative if there are too few."""
         busiest = max([self.peak(label)[bank] for label in self.hot_blocks(loop)], default=0)
-        return len(self.target.registers(self.procedure, bank)) - busiest  # type: ignore[arg-type]
+        return len(self.target.registers(self.procedure, bank)) - busiest
 
-    def peak(self, label: str) -> Counter[str]:
+    def peak(self, label: str) -> dict[Bank, int]:
+        """The most registers of each bank that a block needs at once."""
         if label not in self.peaks:
-            live = set(self.liveness.live_out(label))
-            general = floats = 0
-            is_float = self.float_variables
+            live, most = set(self.liveness.live_out(label)), dict.fromkeys(self.rivals, 0)
             for instr in reversed(list(self.blocks[label].body)):
                 reads, writes = effect(instr)
                 live.difference_update(writes)
                 live.update(reads)
-                count = len(live & is_float)
-                general, floats = max(general, len(live) - count), max(floats, count)
-            self.peaks[label] = Counter(general=general, float=floats)
+                for bank, rivals in self.rivals.items():
+                    if len(live) > most[bank]:
+                        most[bank] = max(most[bank], len(live & rivals))
+            self.peaks[label] = most
         return self.peaks[label]
 
     @cached_property
-    def float_variables(self) -> set[str]:
-        return {name for name, bank in self.bank.items() if bank == "float"}
+    def rivals(self) -> dict[Bank, set[str]]:
+        """The places that compete for each bank's registers."""
+        return {
+            bank: {name for name, own in self.bank.items() if own == bank}
+            | {f"%{name}" for name in self.target.registers(self.procedure, bank)}
+            for bank in self.target.allocatable
+        }
 
     @cached_property
     def constants(self) -> dict[str, Instr]:

@@ -348,7 +348,16 @@ class Selector(ABC):
                     body = bodies[item] = []
                 else:
                     body.append(item)  # type: ignore[arg-type]
-        return [BasicBlock(label, body, block.cold, at=block.at) for label, body in bodies.items()]
+        *inner, last = [BasicBlock(*each, block.cold, at=block.at) for each in bodies.items()]
+        return [*inner, last if (guess := odds(block.end)) == 1 else last.set(odds=guess)]
+
+
+def odds(end: b.End) -> float:
+    """Two numbers are seldom equal, and a number is seldom negative."""
+    if type(end) is not b.Branch:
+        return 1.0
+    on_sign = type(end.right) is b.Int and end.right.value == 0
+    return ({"lt": 0.5, "ge": 2.0} if on_sign else {"eq": 0.5, "ne": 2.0}).get(end.test, 1.0)
 
 
 def may_trap(value: b.Expr) -> bool:

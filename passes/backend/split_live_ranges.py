@@ -41,6 +41,7 @@ class Splitter(Pressure):
     def __init__(self, procedure: Procedure) -> None:
         super().__init__(procedure)
         self.variables = variables(procedure)
+        self.quiet = {h for h, loop in self.small_loops.items() if not self.calls_often(loop)}
         self.starts: dict[str, State] = {}
         self.ends: dict[str, State] = {}
 
@@ -91,11 +92,15 @@ class Splitter(Pressure):
             state = State(edges[0][1].ready & live, edges[0][1].kept & live)
         else:
             state = State(set(), set())
-            negligible = sum(runs for runs, _ in edges) / 50
+            loop = self.flow.loop_of.get(label)
+            # What the next turn of the loop will want is best fetched on the path that lost it.
+            header = self.starts.get(loop.header) if loop and loop.header in self.quiet else None
             for name in live:
                 fetching = sum(runs for runs, end in edges if name not in end.ready)
                 keeping = sum(runs for runs, end in edges if name not in end.kept)
-                if fetching <= keeping and (name not in self.constants or fetching <= negligible):
+                if name in self.constants:
+                    keeping = 0
+                if fetching <= keeping or (header and name in header.ready):
                     state.ready.add(name)
                 if name not in state.ready or (edges and keeping == 0):
                     state.kept.add(name)
@@ -107,10 +112,10 @@ class Splitter(Pressure):
 
     def entering(self, loop: Loop, state: State, live: set[str]) -> State:
         read, written = self.touched(loop)
-        if self.calls_often(loop):
+        if loop.header not in self.quiet:
             ready = live & written
         else:
-            crowded = {bank for bank in self.target.allocatable if self.spare(loop, bank) < 1}
+            crowded = {bank for bank in self.target.allocatable if self.spare(loop, bank) < 0}
             ready = live & read | {name for name in state.ready if self.bank[name] not in crowded}
         return State(ready, state.kept - written | live - ready)
 

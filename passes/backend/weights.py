@@ -11,25 +11,23 @@ TRIPS = 8.0  # A guess at how many times a loop goes round.
 
 
 def frequencies(procedure: Procedure) -> dict[str, float]:
-    """Each loop multiplies, each fork halves, and a cold block hardly counts."""
-    flow, cold = graph(procedure), {block.label for block in procedure.blocks if block.cold}
+    """Each loop multiplies, each fork divides, and a cold block hardly counts."""
+    flow, blocks = graph(procedure), {block.label: block for block in procedure.blocks}
     frequency = dict.fromkeys(flow.successors, 0.0)
     frequency[flow.entry] = 1.0
     trips = {loop.header: TRIPS for loop in flow.loops if loop.depth < 30}
     for label in flow.order:
-        frequency[label] = max(frequency[label] * trips.get(label, 1.0), 1e-6)
-        depth = flow.depth(label)
-        odds = {
-            successor: 1e-3
-            if successor in cold
-            else 1 / (TRIPS - 1)
-            if flow.depth(successor) < depth
-            else 1.0
-            for successor in flow.successors[label]
-        }
-        for successor, share in odds.items():
+        runs = frequency[label] = max(frequency[label] * trips.get(label, 1.0), 1e-6)
+        successors = flow.successors[label]
+        odds = [blocks[label].odds, *[1.0] * len(successors)][: len(successors)]
+        for number, successor in enumerate(successors):
+            if blocks[successor].cold:
+                odds[number] = 1e-3
+            elif label in flow.loop_of and not flow.is_in(successor, flow.loop_of[label]):
+                odds[number] = 1 / (TRIPS - 1)
+        for number, successor in enumerate(successors):
             if flow.rank[successor] > flow.rank[label]:
-                frequency[successor] += frequency[label] * share / sum(odds.values())
+                frequency[successor] += runs * odds[number] / sum(odds)
     return frequency
 
 

@@ -55,7 +55,7 @@ class Operands:
 
 
 class AttSyntax(Syntax):
-    loop_alignment = ".p2align 5"
+    loop_alignment = ".p2align 6"  # Instructions are fetched a cache line at a time.
 
     def __init__(self, wide: bool) -> None:
         self.wide = wide
