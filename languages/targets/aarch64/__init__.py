@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from languages.blocks.forms import Kind
+import re
+
+from languages.blocks.forms import Kind, Symbol
 from languages.blocks.types import SIZE
 from languages.machine.conventions import Convention
 from languages.machine.opcodes import table
@@ -13,9 +15,19 @@ from languages.targets.aarch64.vectors import VECTOR_MOVES, vector_instructions
 from languages.targets.arm import ArmSyntax, moves
 from languages.targets.risc import numbered
 
+REGISTER_LIKE = re.compile(
+    r"(([a-z]|ip|pn|z[at])\d+[hv]?|za|w?sp|[wx]zr|lr|fp|fp[cms]r|ffr|nzcv|vg)([.+-].*)?",
+    re.IGNORECASE,
+)
+
 
 class Aarch64Syntax(ArmSyntax):
     comment = "//"
+
+    def symbol(self, symbol: Symbol) -> str:
+        """LLVM's assembler would take `bl x1` or `bl v1.4` to name a register."""
+        text = super().symbol(symbol)
+        return f"({text})" if REGISTER_LIKE.fullmatch(text) else text
 
     def register(self, name: str, kind: Kind | None) -> str:
         if kind is None or name == "sp":
