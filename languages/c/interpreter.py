@@ -1,0 +1,276 @@
+"""The meaning of every tree language of SysY and C.
+
+It stops with a fault at undefined behaviour: a subscript or a pointer that leaves its object, a
+use of what was never set, a change to a constant, or a variable changed and used in no set order.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from functools import partial
+from typing import Any, NoReturn
+
+from languages.blocks.forms import Data
+from languages.blocks.linking import Linker
+from languages.c import forms as c
+from languages.c.arithmetic import wrapped
+from languages.c.evaluation import Expressions
+from languages.c.initializers import entries, layouts_of
+from languages.c.objects import Objects
+from languages.c.sequencing import Unsequenced, effects
+from languages.c.storage import in_memory
+from languages.c.traversal import all_parts, functions
+from languages.c.type_rules import value_type
+from languages.c.types import INT, SCALARS, Type, align_of, is_const, promoted, size_of
+from languages.execution.engine import Cell, Code, Engine, Routine
+from languages.execution.faults import UNSET, Exit, Fault, Unsupported
+from languages.execution.memory import NOT_SET
+from languages.execution.world import World
+from languages.kit import Form
+
+
+def interpret_source(unit: c.Unit, world: World) -> int:
+    return Interpreter(unit, world, as_written=True).run()
+
+
+def interpret(unit: c.Unit, world: World) -> int:
+    return Interpreter(unit, world, as_written=False).run()
+
+
+class Interpreter:
+    def __init__(self, unit: c.Unit, world: World, as_written: bool) -> None:
+        self.unit, self.world, self.as_written = unit, world, as_written
+        self.engine, self.objects = Engine(world), Objects(world.memory)
+        self.strings: dict[str, int] = {}
+        self.constants: dict[int, bytes] = {}  # What must stay as it is, by address.
+        self.variables = [each for each in unit.definitions if isinstance(each, c.Definition)]
+        routines = [
+            Routine(self.engine, function.name, partial(self.translate, function))
+            for function in functions(unit)
+        ]
+        data = [Data(v.name, size_of(v.type), alignment(v.type, v.align)) for v in self.variables]
+        self.linker = Linker(world, unit.dialect, routines, data)
+
+    def translate(self, function: c.Function, code: Routine) -> None:
+        Translator(self, code).function(function)
+
+    def run(self) -> int:
+        for variable in self.variables:
+            self.set_up(self.linker.address(variable.name), variable.type, variable.init, {})
+        main = self.linker.function("main")
+        if not isinstance(main, Routine):
+            raise Unsupported("the program has no function main")
+        main.prepare()
+        try:
+            status = self.engine.run(main, self.linker.entry_arguments(len(main.parameters)))
+        except Exit:
+            self.check_constants()
+            raise
+        self.check_constants()
+        return int(status)
+
+    def set_up(self, address: int, own: Type, init: Any, statics: dict[str, int]) -> None:
+        """Run a static variable's initializer, in which the other `statics` can be seen."""
+
+        def translate(code: Routine) -> None:
+            translator = Translator(self, code, lasting=True)
+            translator.names = {name: (code.constant(at), True) for name, at in statics.items()}
+            translator.initialize(code.constant(address), own, init)
+            code.leave(init, code.temporary())
+
+        if init is not None:
+            self.engine.run(Routine(self.engine, "initializer", translate))
+        if is_const(own):
+            self.constants[address] = self.world.memory.read_with_states(address, size_of(own))[0]
+
+    def check_constants(self) -> None:
+        for address, content in self.constants.items():
+            if self.world.memory.read_with_states(address, len(content))[0] != content:
+                raise Fault("a string literal or a constant was changed")
+
+
+def alignment(own: Type, asked: int) -> int:
+    return max(align_of(own), asked, 16)
+
+
+def undefined(reason: str) -> NoReturn:
+    raise Fault(reason)
+
+
+class Translator(Expressions):
+    """Adds the steps of one function. What a `lasting` one makes outlives the call."""
+
+    def __init__(self, interpreter: Interpreter, code: Routine, lasting: bool = False) -> None:
+        super().__init__(code, interpreter.linker, interpreter.objects)
+        self.interpreter, self.memory, self.lasting = interpreter, interpreter.world.memory, lasting
+        self.names: dict[str, tuple[Cell, bool]] = {}
+        self.hidden: list[tuple[str, Any]] = []
+        self.declared = Counter[str]()
+        self.resident: frozenset[str] = frozenset()
+        self.rooms: list[tuple[Form, int, Cell]] = []
+        self.on_break = self.on_continue = code.entry
+        self.cases: dict[int | None, Code] = {}
+
+    def function(self, function: c.Function) -> None:
+        code, self.resident = self.code, in_memory(function)
+        code.code = start = code.label()
+        for param in function.params:
+            cell, indirect = self.declare(param)
+            code.parameters.append(code.temporary() if indirect else cell)
+            if indirect:
+                self.write(param, self.place(param), code.parameters[-1])
+        self.statement(function.body)
+        gives_zero = function.name == "main" or self.interpreter.unit.dialect == "sysy"
+        zero = 0.0 if getattr(function.result, "name", "") == "float" else 0
+        code.leave(function, code.constant(zero if gives_zero else UNSET))
+        code.code = code.entry  # Only now is it known how much room the frame needs.
+        for form, size, cell in self.rooms:
+            code.perform(form, partial(self.objects.push, size), dest=cell)
+        code.jump(function, start)
+
+    def declare(self, variable: c.Var, static: bool = False) -> tuple[Cell, bool]:
+        name = variable.name
+        self.hidden.append((name, self.names.get(name)))
+        if static:
+            size, align = size_of(variable.type), alignment(variable.type, variable.align)
+            address = self.memory.allocate(size, align, zeroed=True)
+            self.names[name] = self.code.constant(address), True
+        elif name in self.resident:
+            self.names[name] = self.room(variable, variable.type), True
+        else:
+            self.declared[name] += 1
+            number = f"#{self.declared[name]}" if self.declared[name] > 1 else ""
+            self.names[name] = self.code.variable(name + number), False
+        return self.names[name]
+
+    def variable(self, variable: c.Var) -> tuple[Cell, bool]:
+        if not self.names.get(variable.name):
+            self.declare(variable)
+            self.hidden.pop()  # It has no declaration, and so no scope to end.
+        return self.names[variable.name]
+
+    def room(self, form: Form, own: Type) -> Cell:
+        if self.lasting:
+            return self.code.constant(self.memory.allocate(size_of(own), zeroed=True))
+        self.rooms.append((form, size_of(own), self.code.temporary()))
+        return self.rooms[-1][2]
+
+    def string(self, text: str) -> int:
+        strings = self.interpreter.strings
+        if text not in strings:
+            content = text.encode("latin-1") + b"\0"
+            strings[text] = self.memory.allocate(len(content))
+            self.memory.write(strings[text], content)
+            self.interpreter.constants[strings[text]] = content
+        return strings[text]
+
+    def initialize(self, address: Cell, own: Type, init: c.Expr | c.Initializer) -> None:
+        found = entries(own, init, layouts_of(self.interpreter.unit))
+        if not self.lasting and not (found and isinstance(own, SCALARS)):
+            zeros, states = bytes(size_of(own)), bytearray(size_of(own))
+            for entry in found:
+                size = size_of(entry.type)
+                states[entry.offset : entry.offset + size] = bytes([NOT_SET]) * size
+            self.code.perform(init, lambda at: self.memory.write(at, zeros, bytes(states)), address)
+        for entry in found:
+            start = self.code.compute(entry, entry.offset.__add__, address)
+            self.write(entry, (start, True, entry.type), self.as_type(entry.value, entry.type))
+
+    def statement(self, stmt: c.Stmt) -> None:
+        code = self.code
+        match stmt:
+            case c.Evaluate(expr):
+                self.value(self.sequenced(expr))
+            case c.Declare(variable, init):
+                self.declaration(stmt, variable, init and self.sequenced(init))
+            case c.Static(variable, init):
+                self.declare(variable, static=True)
+                used = [each.name for each in all_parts(stmt) if isinstance(each, c.Var)]
+                statics = {name: code.cells[self.names[name][0]] for name in used}
+                self.interpreter.set_up(statics[variable.name], variable.type, init, statics)
+            case c.Block(body):
+                outer = len(self.hidden)
+                for inner in body:
+                    self.statement(inner)
+                while len(self.hidden) > outer:
+                    self.names.update([self.hidden.pop()])
+            case c.If(test, then, otherwise):
+                yes, no, end = code.label(), code.label(), code.label()
+                self.branch(self.sequenced(test), yes, no if otherwise else end)
+                code.place(stmt, yes)
+                self.statement(then)
+                if otherwise:
+                    code.jump(stmt, end)
+                    code.place(stmt, no)
+                    self.statement(otherwise)
+                code.place(stmt, end)
+            case c.While() | c.DoWhile() | c.For():
+                self.loop(stmt)
+            case c.Switch():
+                self.switch(stmt)
+            case c.Case(number):
+                code.place(stmt, self.cases.setdefault(number, code.label()))
+            case c.Break() | c.Continue():
+                code.jump(stmt, self.on_break if type(stmt) is c.Break else self.on_continue)
+            case c.Label(name):
+                code.place(stmt, code.label(name))
+            case c.Goto(label):
+                code.jump(stmt, code.label(label))
+            case c.Return(None):
+                code.leave(stmt, code.temporary())
+            case c.Return(value, result):
+                code.leave(stmt, self.as_type(self.sequenced(value), result))
+
+    def sequenced(self, expr: Any) -> Any:
+        """The full expression, after a step that stops the program if its order is undefined."""
+        if self.interpreter.as_written and self.interpreter.unit.dialect == "c":
+            try:
+                effects(expr)
+            except Unsequenced as name:
+                reason = f"{name} is changed and used with no sequence point between"
+                self.code.perform(expr, partial(undefined, reason))
+        return expr
+
+    def declaration(self, stmt: c.Stmt, variable: c.Var, init: Any) -> None:
+        (cell, indirect), own = self.declare(variable), variable.type
+        if indirect and init is None:
+            size = size_of(own)
+            self.code.perform(stmt, lambda at: self.memory.mark(at, size, NOT_SET), cell)
+        elif indirect:
+            self.initialize(cell, own, init)
+        elif init is None:
+            self.code.copy(stmt, cell, self.code.temporary())
+        else:
+            found = entries(own, init, {})
+            self.code.copy(
+                stmt, cell, self.as_type(found[0].value if found else c.Int(0, INT), own)
+            )
+
+    def loop(self, loop: c.While | c.DoWhile | c.For) -> None:
+        code, outer = self.code, (self.on_break, self.on_continue)
+        test, body, latch, end = code.label(), code.label(), code.label(), code.label()
+        self.on_break, self.on_continue = end, latch if isinstance(loop, c.For) else test
+        code.jump(loop, body if isinstance(loop, c.DoWhile) else test)
+        code.place(loop, test)
+        self.branch(self.sequenced(loop.test), body, end)
+        code.place(loop, body)
+        self.statement(loop.body)
+        if isinstance(loop, c.For):
+            code.place(loop, latch)
+            self.statement(loop.step)
+        code.jump(loop, test)
+        code.place(loop, end)
+        self.on_break, self.on_continue = outer
+
+    def switch(self, switch: c.Switch) -> None:
+        code, outer = self.code, (self.on_break, self.cases)
+        table: dict[int | None, Code] = {}
+        key = self.value(self.sequenced(switch.test))
+        code.end(switch, "return {0}(frame[{1}])", lambda n: table.get(n, table[None]), key)
+        self.on_break, self.cases = code.label(), {}
+        self.statement(switch.body)
+        own = promoted(value_type(switch.test))
+        table[None] = self.on_break
+        table |= {n and wrapped(n, own): label for n, label in self.cases.items()}
+        code.place(switch, self.on_break)
+        self.on_break, self.cases = outer

@@ -1,0 +1,175 @@
+"""stdlib.h and errno.h: the heap, numbers from text, `rand`, and the ways to stop."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from languages.blocks.arithmetic import signed, unsigned
+from languages.blocks.types import SIZE
+from languages.execution.faults import Exhausted, Exit, Fault, Unsupported
+from languages.execution.memory import FORBIDDEN
+from languages.execution.world import World
+from languages.library import Library
+from languages.library.libc.scanning import scan_float, scan_integer
+from languages.library.libc.streams import Reader
+from languages.targets import data_model
+
+library = Library()
+ERANGE = 34
+
+
+def heap(world: World) -> dict[int, int]:
+    """The size of each block that has not been freed. No address is given out twice."""
+    return {}
+
+
+def allocate(world: World, size: int, align: int = 16, zeroed: bool = False) -> int:
+    if size < 0:
+        raise Exhausted("out of memory")
+    address = world.memory.allocate(size, max(align, 16), zeroed=zeroed)
+    world.part(heap)[address] = size
+    return address
+
+
+def block_size(world: World, address: int) -> int:
+    if address not in world.part(heap):
+        raise Fault(f"{address:#x} did not come from malloc, or was freed already")
+    return world.part(heap)[address]
+
+
+@library.function("word", result="word")
+def malloc(world: World, size: int) -> int:
+    return allocate(world, size)
+
+
+@library.function("word", "word", result="word")
+def calloc(world: World, count: int, size: int) -> int:
+    return allocate(world, -1 if min(count, size) < 0 else count * size, zeroed=True)
+
+
+@library.function("word", "word", result="word")
+def aligned_alloc(world: World, align: int, size: int) -> int:
+    return allocate(world, size, align)
+
+
+@library.function("word", "word", result="word")
+def realloc(world: World, old: int, size: int) -> int:
+    new = allocate(world, size)
+    if old:
+        world.memory.copy(new, old, min(size, block_size(world, old)))
+        free(world, old)
+    return new
+
+
+@library.function("word")
+def free(world: World, address: int) -> None:
+    if address:
+        world.memory.mark(address, block_size(world, address), FORBIDDEN)
+        del world.part(heap)[address]
+
+
+@library.function("i32")
+def exit(world: World, status: int) -> None:
+    raise Exit(status)
+
+
+@library.function()
+def abort(world: World) -> None:
+    raise Unsupported("the program aborts")
+
+
+@library.function("word", "word", "i32", "word", name="__assert_fail")
+def assert_fail(world: World, test: int, file: int, line: int, function: int) -> None:
+    text = world.memory.string(test).decode(errors="replace")
+    raise Unsupported(f"the program aborts, as the assertion {text} on line {line} fails")
+
+
+def error_number(world: World) -> int:
+    return world.memory.allocate(4, zeroed=True)
+
+
+@library.function(result="word", name="__errno_location")
+def errno_location(world: World) -> int:
+    return world.part(error_number)
+
+
+def width(kind: str) -> int:
+    return 8 * SIZE[data_model().word if kind == "word" else kind]
+
+
+def start_reading(world: World, text: int) -> Reader:
+    source = Reader(world.memory.string(text))
+    source.skip_space()
+    return source
+
+
+def note_end(world: World, end: int, address: int) -> None:
+    if end:
+        world.memory.store[data_model().word](end, address)
+
+
+def register_integers(kind: str, letters: str) -> None:
+    """`labs`, `atol`, `strtol` and `strtoul`, or the same for another width."""
+
+    def read(world: World, text: int, end: int, base: int, has_sign: bool = True) -> int:
+        source, bits = start_reading(world, text), width(kind)
+        number = scan_integer(source, base)
+        note_end(world, end, text + (0 if number is None else source.taken))
+        number, high = number or 0, (1 << bits - has_sign) - 1
+        if not -high - has_sign <= number <= high:
+            world.memory.store["i32"](world.part(error_number), ERANGE)
+            number = -high - 1 if has_sign and number < 0 else high
+        return signed(number, bits)
+
+    def register(name: str, *parameters: str) -> Callable[[Any], Any]:
+        return library.function(*parameters, result=kind, name=name)
+
+    register(f"{letters}abs", kind)(lambda world, number: signed(abs(number), width(kind)))
+    register(f"ato{letters or 'i'}", "word")(lambda world, text: read(world, text, 0, 10))
+    if letters:
+        register(f"strto{letters}", "word", "word", "i32")(read)
+        register(f"strtou{letters}", "word", "word", "i32")(lambda *args: read(*args, False))
+
+
+register_integers("i32", "")
+register_integers("word", "l")
+register_integers("i64", "ll")
+
+
+@library.function("word", "word", result="f64")
+def strtod(world: World, text: int, end: int, kind: str = "f64") -> float:
+    source = start_reading(world, text)
+    number = scan_float(source, kind)
+    note_end(world, end, text + (0 if number is None else source.taken))
+    if number and math.isinf(number) and b"inf" not in source.line[: source.taken].lower():
+        world.memory.store["i32"](world.part(error_number), ERANGE)
+    return 0.0 if number is None else number
+
+
+@library.function("word", "word", result="f32")
+def strtof(world: World, text: int, end: int) -> float:
+    return strtod(world, text, end, "f32")
+
+
+@library.function("word", result="f64")
+def atof(world: World, text: int) -> float:
+    return strtod(world, text, 0)
+
+
+def seed(world: World) -> list[int]:
+    return [0]
+
+
+@library.function("i32")
+def srand(world: World, start: int) -> None:
+    world.part(seed)[0] = unsigned(start - 1, 32)
+
+
+@library.function(result="i32")
+def rand(world: World) -> int:
+    """musl's sequence: the top 31 bits of Knuth's 64-bit linear congruential generator."""
+    state = world.part(seed)
+    state[0] = unsigned(6364136223846793005 * state[0] + 1, 64)
+    return state[0] >> 33
