@@ -185,7 +185,9 @@ class SysYParser(Parser):
                 self.expect(")")
                 return c.Call(self.reference(f"_sysy_{name}", at), [c.Int(at.line, INT)], at=at)
             if name in LIBRARY:
-                self.scopes.link(name, LIBRARY[name], "", at).from_library = True
+                entity = Entity("global", LIBRARY[name])
+                entity.from_library = True
+                self.scopes.linked[name] = self.scopes.visible[name] = entity
             elif name in ONLY_IN_C:
                 self.fail(f"'{name}' is not declared, and SysY has no such keyword", at)
         return super().reference(name, at)
