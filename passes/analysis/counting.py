@@ -13,8 +13,10 @@ from languages.blocks.flow import graph
 from languages.blocks.types import SIZE, type_of
 from languages.kit import Pass, here
 from languages.ssa import SSA
+from passes.analysis.addresses import Place, place_of
 from passes.analysis.aliasing import Memory, memory_of
 from passes.analysis.conditions import Fact, conditions, facts_on_edge
+from passes.analysis.definitions import definitions
 from passes.analysis.editing import with_blocks
 from passes.analysis.effects import pinned
 from passes.analysis.emitting import integer
@@ -52,6 +54,9 @@ class CountedLoop(Induction):
     @cached_property
     def memory(self) -> Memory:
         return memory_of(self.function, self.unit)
+
+    def place(self, reached: b.Load | b.Store) -> Place:
+        return place_of(reached, definitions(self.function))
 
     @cached_property
     def limit(self) -> Limit | None:
@@ -114,6 +119,10 @@ class CountedLoop(Induction):
             return self.whole_steps(gap)
         none = integer(0, type_of(gap))
         return code.atom(b.Select(test, start, bound, code.op("add", count, 1), none))
+
+    def is_shorter_than(self, rounds: int) -> bool:
+        """Is it known to have fewer rounds?"""
+        return type(self.repeats) is b.Int and 0 <= self.repeats.value < rounds - 1
 
     def whole_steps(self, gap: b.Atom) -> b.Atom:
         assert self.limit

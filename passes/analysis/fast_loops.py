@@ -62,6 +62,16 @@ class Repetition:
         self.starts[param] = start
         return param
 
+    def ahead(self, address: b.Address, stride: b.Atom, rounds: int) -> b.Address:
+        if type(stride) is b.Int and abs(stride.value) < 1 << 20:
+            return address.set(offset=address.offset + rounds * stride.value)
+        leap = self.before.op("mul", stride, rounds)
+        return address.set(base=self.before.op("add", address.base, leap))
+
+    def moving(self, address: b.Address, stride: b.Atom, rounds: b.Var) -> b.Address:
+        way = self.body.op("mul", rounds, stride)
+        return address.set(base=self.body.op("add", address.base, way))
+
     def blocks(self, label: str, count: b.Atom, end: b.End) -> list[b.Block]:
         """They start at `label`, and run the body `count` times, which is at least once."""
         left, fast, after = self.carry(count, "left"), fresh("fast"), fresh("after")
@@ -79,9 +89,8 @@ class FastLoop(Repetition):
     def __init__(self, loop: CountedLoop, size: int) -> None:
         super().__init__()
         self.loop, self.size = loop, size  # The size is a power of two.
-        self.checks: list[Check] = []
 
-    def finish(self, known: Mapping[str, b.Atom]) -> list[b.Block]:
+    def finish(self, known: Mapping[str, b.Atom], checks: Sequence[Check] = ()) -> list[b.Block]:
         """`known` has values from the last round done: at least all that go round with no step."""
         loop, setup, code = self.loop, self.loop.setup, self.after
         assert loop.limit and loop.exit
@@ -111,6 +120,6 @@ class FastLoop(Repetition):
             blocks.append(b.Block(fresh("leave"), results, loop.exit))
             test, counter, bound, _ = loop.limit
             end = b.Branch(test, last(counter), bound, b.Jump(rest, args), b.Jump(blocks[-1].label))
-        checks = [Check("ne", groups, integer(0, type_of(groups))), *self.checks]
+        checks = [Check("ne", groups, integer(0, type_of(groups))), *checks]
         entry, tests = checking(checks, b.Jump(before), b.Jump(rest, loop.starts))
         return [loop.entered(entry), *tests, *self.blocks(before, groups, end), *blocks]

@@ -10,20 +10,17 @@ from languages.blocks.builder import temporary
 from languages.blocks.operands import jumps
 from languages.blocks.types import SIZE, type_of
 from languages.kit import fresh
-from passes.analysis.addresses import place_of
 from passes.analysis.cloning import copy_blocks
-from passes.analysis.counting import CountedLoop
-from passes.analysis.definitions import definitions
+from passes.analysis.counting import CountedLoop, has_own_latch
 from passes.analysis.editing import retarget
 from passes.analysis.effects import access, is_removable
 from passes.analysis.emitting import Code, integer
 from passes.analysis.fast_loops import Check, checking
 from passes.analysis.folding import decide
 from passes.analysis.induction import is_constant
-from passes.analysis.overlap import Span, apart
+from passes.analysis.overlap import Span, apart, is_near, magnitude, may_conflict
 
 LARGEST_NEST = 120
-NEAR = 8  # A stride of so many bytes stays in a cache line for a while.
 
 
 class Sweep(NamedTuple):
@@ -33,10 +30,6 @@ class Sweep(NamedTuple):
     first: b.Atom
     outer: b.Atom
     inner: b.Atom
-
-
-def is_near(stride: b.Atom) -> bool:
-    return type(stride) is b.Int and abs(stride.value) <= NEAR
 
 
 class Nest:
@@ -102,10 +95,9 @@ class Nest:
     # The dependence test: no round may need one that is earlier in one loop and later in the other.
 
     def checks(self) -> list[Check] | None:
-        found, memory = [], self.outer.memory
+        found = []
         for one, other in combinations_with_replacement(self.sweeps, 2):
-            is_shared = memory.objects(one.reached.address) & memory.objects(other.reached.address)
-            if is_shared and b.Store in (type(one.reached), type(other.reached)):
+            if may_conflict(self.outer, one.reached, other.reached):
                 check = self.independence(one, other)
                 if check is None or decide(*check) is False:
                     return None
@@ -113,8 +105,8 @@ class Nest:
         return found
 
     def independence(self, one: Sweep, other: Sweep) -> Check | None:
-        code, known = self.outer.setup, definitions(self.outer.function)
-        here, there = (place_of(each.reached, known) for each in (one, other))
+        code = self.outer.setup
+        here, there = self.outer.place(one.reached), self.outer.place(other.reached)
         if here.terms != there.terms or one.reached.kind != other.reached.kind:
             return apart(self.span(one), self.span(other), code)
         # Rows of short steps, a long step apart.
@@ -131,8 +123,7 @@ class Nest:
                 return None
         size = integer(SIZE[one.reached.kind] + abs(along), type_of(long))
         row = Span(size, size).swept(short, steps, code)
-        pitch = Span(size, integer(0, size.type)).swept(long, b.Int(1, "i32"), code)
-        return Check("ule", row.length, pitch.length)  # No row runs into the next.
+        return Check("ule", row.length, magnitude(long, code))  # No row runs into the next.
 
     def span(self, sweep: Sweep) -> Span:
         code, cell = self.outer.setup, integer(SIZE[sweep.reached.kind], type_of(sweep.first))
@@ -190,7 +181,7 @@ def as_nest(outer: CountedLoop) -> Nest | None:
     if len(outer.loop.children) != 1 or outer.size > LARGEST_NEST:
         return None
     (child,) = outer.loop.children
-    if len(child.latches) > 1 or outer.header.label.startswith(("rest.", "strip.")):
+    if not has_own_latch(child) or outer.header.label.startswith(("rest.", "strip.")):
         return None
     nest = Nest(outer, CountedLoop(outer.function, child, outer.unit))
     return nest if nest.survey() else None

@@ -20,11 +20,25 @@ class Span(NamedTuple):
 
     def swept(self, stride: b.Atom, times: b.Atom, code: Code) -> Span:
         """All that the span covers if it moves by `stride` so many times."""
-        reach = code.op("mul", resized(times, stride, code), stride)
-        none = integer(0, type_of(stride))
-        downward = code.atom(b.Select("lt", stride, none, reach, none))
-        upward = code.atom(b.Select("lt", stride, none, code.op("mul", reach, -1), reach))
-        return Span(code.op("add", self.low, downward), code.op("add", self.length, upward))
+        times, none = resized(times, stride, code), integer(0, type_of(stride))
+        downward = code.atom(b.Select("lt", stride, none, code.op("mul", times, stride), none))
+        reach = code.op("mul", times, magnitude(stride, code))
+        return Span(code.op("add", self.low, downward), code.op("add", self.length, reach))
+
+
+def magnitude(stride: b.Atom, code: Code) -> b.Atom:
+    none = integer(0, type_of(stride))
+    return code.atom(b.Select("lt", stride, none, code.op("mul", stride, -1), stride))
+
+
+def is_near(stride: b.Atom | None) -> bool:
+    """Such a stride stays in a cache line for a while."""
+    return type(stride) is b.Int and abs(stride.value) <= 8
+
+
+def may_conflict(loop: CountedLoop, one: b.Load | b.Store, other: b.Load | b.Store) -> bool:
+    is_shared = loop.memory.objects(one.address) & loop.memory.objects(other.address)
+    return bool(is_shared) and b.Store in (type(one), type(other))
 
 
 def first_span(loop: CountedLoop, reached: b.Load | b.Store) -> Span:
@@ -54,10 +68,20 @@ def possible_data(loop: CountedLoop, address: b.Address) -> list[b.Data] | None:
     return found if len(found) == objects.bit_count() else None
 
 
-def inside(span: Span, data: list[b.Data], code: Code) -> Check:
+def harmless(
+    loop: CountedLoop, reached: b.Load | b.Store, span: Span, code: Code
+) -> list[Check] | None:
+    """What must hold for an access to be made all over a span, even where the loop would not."""
+    data, stride = possible_data(loop, reached.address), loop.stride(reached.address)
+    if not data or type(stride) is not b.Int:
+        return None
+    # Writing back what was there could undo the work of another of a C program's threads.
+    if type(reached) is b.Store and (loop.unit.runtime == "c" or any(x.readonly for x in data)):
+        return None
     room: b.Atom = integer(0, type_of(span.low))
     for each in data:
         size = integer(each.size, type_of(span.low))
         offset = code.op("sub", span.low, b.Symbol(each.name))
         room = code.atom(b.Select("ult", offset, size, code.op("sub", size, offset), room))
-    return Check("ule", span.length, room)
+    most = integer((1 << 30) // max(1, abs(stride.value)), type_of(loop.repeats))
+    return [Check("ult", loop.repeats, most), Check("ule", span.length, room)]  # No length wraps.

@@ -68,6 +68,9 @@ class Widening:
             return self.splat(lanes[0], code)
         return code.let(b.Pack(self.type(type_of(lanes[0])), lanes))
 
+    def store(self, store: b.Store, address: b.Address) -> None:
+        self.into.body.append(b.Store(self.type(store.kind), address, self.vector(store.value)))
+
     def assign(self, dest: b.Var, expr: b.Expr) -> None:
         body = self.into.body
         match as_extreme(expr):

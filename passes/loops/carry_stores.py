@@ -9,9 +9,7 @@ from __future__ import annotations
 
 from languages.blocks import forms as b
 from languages.blocks.types import SIZE, loaded
-from passes.analysis.addresses import place_of
 from passes.analysis.counting import CountedLoop, loop_optimization
-from passes.analysis.definitions import definitions
 from passes.analysis.effects import is_removable
 
 
@@ -47,6 +45,6 @@ def feeding_store(load: b.Load, loop: CountedLoop) -> b.Store | None:
     ((block, store),) = writers
     if type(store) is not b.Store or store.volatile or not loop.runs_every_round(block.label):
         return None
-    read, filled = (place_of(each, definitions(loop.function)) for each in (load, store))
+    read, filled = loop.place(load), loop.place(store)
     is_next = read.terms == filled.terms and filled.start - read.start == stride.value
     return store if is_next and store.kind == load.kind == loaded(load.kind) != "value" else None

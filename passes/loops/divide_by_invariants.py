@@ -16,7 +16,7 @@ from passes.analysis.counting import CountedLoop, loop_optimization
 from passes.analysis.editing import with_body
 from passes.analysis.emitting import Code
 
-LEAST_REPEATS = 16  # The reciprocal takes a division itself.
+LEAST_ROUNDS = 16  # The reciprocal takes a division itself.
 
 
 @loop_optimization()
@@ -38,7 +38,7 @@ def divide_by_invariants(loop: CountedLoop) -> list[b.Block] | None:
                 case _:
                     code.append(stmt)
         blocks.append(with_body(block, code))
-    if blocks == loop.blocks or (type(n := loop.repeats) is b.Int and 0 <= n.value < LEAST_REPEATS):
+    if blocks == loop.blocks or loop.is_shorter_than(LEAST_ROUNDS):
         return None
     return loop.restarted(loop.starts, blocks)
 

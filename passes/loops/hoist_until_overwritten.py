@@ -12,9 +12,7 @@ from languages.blocks import forms as b
 from languages.blocks.builder import temporary
 from languages.blocks.types import SIZE, type_of
 from languages.kit import fresh
-from passes.analysis.addresses import place_of
 from passes.analysis.counting import CountedLoop, loop_optimization
-from passes.analysis.definitions import definitions
 from passes.analysis.effects import access
 from passes.analysis.emitting import Code, integer
 from passes.analysis.flattening import can_flatten
@@ -65,7 +63,7 @@ def safe_repeats(load: b.Load | b.Store, now: CountedLoop) -> b.Atom | None:
     """The rounds before the one that stores to a cell, if the loop stores along just one row."""
     objects, size, code = now.memory.objects(load.address), SIZE[load.kind], now.setup
     stores = [s for s in now.statements if type(s) is b.Store and now.memory.writes(s) & objects]
-    if len({place_of(store, definitions(now.function)) for store in stores}) != 1:
+    if len(set(map(now.place, stores))) != 1:
         return None
     stride = now.stride(stores[0].address)
     if SIZE[stores[0].kind] != size or not (

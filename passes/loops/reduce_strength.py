@@ -10,7 +10,6 @@ Addresses with the same stride share one offset if the target can add two regist
 
 from __future__ import annotations
 
-from collections import Counter
 from typing import NamedTuple
 
 from languages.blocks import forms as b

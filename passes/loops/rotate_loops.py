@@ -12,9 +12,9 @@ meet in one latch, which the other loop passes rely on.
 from __future__ import annotations
 
 from languages.analysis.graph import Loop
+from languages.blocks.builder import temporary
 from languages.blocks.flow import blocks_by_label, graph
 from languages.blocks.forms import Block, Branch, Function, Jump
-from languages.blocks.builder import temporary
 from languages.blocks.operands import jumps, map_jumps
 from languages.kit import fresh
 from passes.analysis.definitions import defined_in

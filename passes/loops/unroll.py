@@ -27,7 +27,7 @@ def unroll(loop: CountedLoop) -> list[b.Block] | None:
         return None
     if not all(access(stmt) or is_speculable(stmt) for stmt in body) or not any(map(access, body)):
         return None
-    if type(loop.repeats) is b.Int and 0 <= loop.repeats.value < 2 * COPIES:
+    if loop.is_shorter_than(2 * COPIES):
         return None
     fast = FastLoop(loop, COPIES)
     own = [fast.carry(loop.first(param), param.name, param.type) for param in loop.params]

@@ -1,12 +1,12 @@
-"""Run an inner loop that only accumulates for several rounds of the outer loop at once.
+"""Run an inner loop for several rounds of the outer loop at once: outer-loop vectorization.
 
     for j:                               for j:
         s = 0                                every 16th round:
-        for k in 0 .. n:         =>              for k in 0 .. n - 1:  sums += a[k] * b[k][j .. j + 16]
+        for k in 0 .. n:         =>              for k in 0 .. n - 1:  sums += a[k] * b[k][j:j+16]
             s += a[k] * b[k][j]              s = sums[j % 16] + a[n - 1] * b[n - 1][j]
         c[j] = s                             c[j] = s
 
-Each sum keeps its own order, so floats are safe. A column becomes rows of vectors; otherwise the
+Each sum keeps its own order, so floats are safe. Columns become rows of vectors; otherwise the
 sums are scalars that need not wait for each other. The results wait in the frame, and the inner
 loop takes them up for its last rounds, so the rest of the outer loop stays as it is.
 """
@@ -14,26 +14,23 @@ loop takes them up for its last rounds, so the rest of the outer loop stays as i
 from __future__ import annotations
 
 from languages.blocks import forms as b
-from languages.blocks.arithmetic import NEGATED, SWAPPED
 from languages.blocks.builder import temporary
-from languages.blocks.operands import atoms, map_atoms, reads
+from languages.blocks.operands import map_atoms
 from languages.blocks.types import FLOATS, SIZE, type_of
 from languages.kit import fresh, here
-from languages.targets import data_model
-from passes.analysis.addresses import place_of
-from passes.analysis.counting import CountedLoop, loop_optimization
-from passes.analysis.definitions import definitions, incoming
-from passes.analysis.effects import access, is_removable, is_speculable
+from languages.targets import data_model, target_record
+from passes.analysis.counting import CountedLoop, has_own_latch, loop_optimization
+from passes.analysis.effects import access, is_removable
 from passes.analysis.emitting import Code, integer
-from passes.analysis.fast_loops import Check, Repetition, checking, is_finished
-from passes.analysis.flattening import Flat, can_flatten, essentials
+from passes.analysis.fast_loops import Repetition, checking, is_finished
+from passes.analysis.flattening import can_flatten
 from passes.analysis.induction import is_constant
-from passes.analysis.nests import is_near
-from passes.analysis.overlap import Span, apart, first_span, whole_span
+from passes.analysis.jamming import Jam
+from passes.analysis.overlap import is_near
+from passes.analysis.reductions import IDENTITY, combined
 from passes.analysis.widening import ELEMENTS, Widening, has_vector_form, lane_count
 
-COPIES = 4  # Of each scalar or vector.
-LARGEST_BODY = 24
+LARGEST_BODY = 32
 LEAST_ROUNDS = 8
 
 
@@ -45,180 +42,55 @@ def unroll_and_jam(outer: CountedLoop) -> list[b.Block] | None:
         is_removable(s) or (type(s) is b.Store and not s.volatile) for s in outer.statements
     ):
         return None
-    for child in outer.loop.children:
-        if len(child.latches) == 1:
-            inner = CountedLoop(outer.function, child, outer.unit)
-            if inner.limit and len(inner.entries) == 1 and can_flatten(inner):
-                jam = Jam(outer, inner)
-                if jam.is_possible() and jam.pays() and jam.is_certain() and jam.is_independent():
-                    return Writer(jam).blocks()
+    for child in filter(has_own_latch, outer.loop.children):
+        inner = CountedLoop(outer.function, child, outer.unit)
+        if inner.limit and len(inner.entries) == 1 and can_flatten(inner):
+            jam = Jam(outer, inner)
+            if len(jam.flat.code) <= LARGEST_BODY and jam.is_possible():
+                lanes = lane_count() if suits_vectors(jam) else 1
+                jam.size = lanes * copies(jam)
+                if pays(jam, lanes) and jam.is_certain() and jam.is_independent():
+                    return Writer(jam, lanes).blocks()
     return None
 
 
-class Jam:
-    """`now` is the outer loop as seen from the inner one's entry: its first round is this one."""
+def suits_vectors(jam: Jam) -> bool:
+    strides = [jam.across(reached) for reached in jam.flat.accesses]
+    arithmetic = [s.value for s in jam.flat.code if type(s) is b.Assign and not access(s)]
+    kinds = [x.kind for x in jam.flat.accesses] + [param.type for param in jam.flat.carried]
+    return (
+        all(is_constant(stride, 4) or is_constant(stride, 0) for stride in strides)
+        and any(is_constant(stride, 4) for stride in strides)
+        and all(map(has_vector_form, arithmetic))
+        and all(kind in ELEMENTS for kind in kinds)
+    )
 
-    def __init__(self, outer: CountedLoop, inner: CountedLoop) -> None:
-        self.outer, self.inner, self.now = outer, inner, outer.from_this_round()
-        self.flat = Flat(inner)
-        nexts = zip(inner.params, self.flat.nexts, strict=True)
-        self.carried = {param: arg for param, arg in nexts if not inner.step(param)}
-        self.code, self.needed = essentials(self.flat.code, self.carried.values())
-        self.counters = [p for p in inner.params if p.name in self.needed and p not in self.carried]
-        self.inputs: dict[b.Var, b.Expr | None] = {}  # In order. None for one that has a step.
-        self.strides: dict[b.Load, b.Atom] = {}  # In the outer loop.
-        self.checks: list[Check] = []
-        self.lanes = 1
 
-    @property
-    def size(self) -> int:
-        return COPIES * self.lanes
+def copies(jam: Jam) -> int:
+    """How many of each scalar or vector the registers can hold."""
+    registers = len(target_record().allocatable["float"])
+    return 4 if 4 * len(jam.flat.carried) <= registers // 2 else 2
 
-    def across(self, atom: b.Atom, is_address: bool = False) -> b.Atom | None:
-        self.now.learn(self.inner.setup)
-        return self.now.step(atom, is_address)
 
-    def is_possible(self) -> bool:
-        inner = self.inner
-        if self.flat.uncertain or not self.carried or len(self.code) > LARGEST_BODY:
-            return False
-        used = [*map(inner.first, self.carried), *self.carried.values()]
-        for stmt in self.code:
-            if type(stmt) is not b.Assign:
-                return False
-            if type(load := stmt.value) is not b.Load:
-                used += atoms(stmt)
-            elif not self.is_shared(inner.stride(load.address)) or not self.note_load(load):
-                return False
-        own = {s.dest for s in self.code if type(s) is b.Assign}.union(inner.params)
-        is_lockstep = all(
-            self.is_shared(x) for p in self.counters for x in (inner.first(p), inner.step(p))
-        )
-        is_plain = all(param.type != "value" for param in self.carried)
-        return (
-            is_lockstep and is_plain and all(atom in own or self.note_input(atom) for atom in used)
-        )
-
-    def is_shared(self, atom: b.Atom | None) -> bool:
-        return atom is not None and is_constant(self.across(atom), 0)
-
-    def note_load(self, load: b.Load) -> bool:
-        if load.address.index is None and (
-            stride := self.across(self.inner.first(load.address.base), True)
-        ):
-            self.strides[load] = stride
-        return load in self.strides
-
-    def note_input(self, atom: b.Atom) -> bool:
-        """Can we have now what this will be in the coming rounds?"""
-        if type(atom) is not b.Var or self.outer.is_outside(atom) or atom in self.inputs:
-            return True
-        expr = self.outer.definition(atom)
-        if self.across(atom):
-            self.inputs[atom] = None
-        elif type(expr) is b.Load and expr is definitions(self.outer.function).get(atom.name):
-            if self.note_load(expr):
-                self.inputs[atom] = expr
-        elif (
-            expr and is_speculable(b.Assign(atom, expr)) and all(map(self.note_input, atoms(expr)))
-        ):
-            self.inputs[atom] = expr
-        return atom in self.inputs
-
-    def pays(self) -> bool:
-        inner = self.inner
-        loads = [load for stmt in self.code if type(load := access(stmt)) is b.Load]
-        down = [inner.stride(load.address) or load.address.base for load in loads]
-        has_floats = any(param.type in FLOATS for param in self.carried)
-        has_column = not all(map(is_near, down))
-        is_wide = all(map(self.can_widen, self.code)) and all(
-            p.type in ELEMENTS for p in self.carried
-        )
-        if is_wide and any(is_constant(self.strides[load], 4) for load in loads):
-            self.lanes = lane_count()
-        for loop, least in ((inner, LEAST_ROUNDS), (self.outer, self.size)):
-            if type(loop.repeats) is b.Int and 0 <= loop.repeats.value < least - 1:
-                return False
-        shares = lane_count() == 1 and any(is_constant(self.strides[load], 0) for load in loads)
-        return has_floats or has_column or shares
-
-    def can_widen(self, stmt: b.Stmt) -> bool:
-        assert type(stmt) is b.Assign
-        if type(load := stmt.value) is not b.Load:
-            return has_vector_form(load)
-        return load.kind in ELEMENTS and any(is_constant(self.strides[load], n) for n in (0, 4))
-
-    def is_certain(self) -> bool:
-        """Will the coming rounds each run the inner loop, and for as long as this one?"""
-        outer, inner, now = self.outer, self.inner, self.now
-        assert inner.limit and outer.limit
-        test, counter, bound, step = inner.limit
-        grows = outer.never_wraps(bound) and test in ("lt", "gt") and step * outer.limit.step > 0
-        if not self.is_shared(inner.first(counter)) or not (self.is_shared(bound) or grows):
-            return False
-        label, edges = inner.header.label, inner.entries
-        while not outer.runs_every_round(label):
-            if len(edges) > 1:
-                return False
-            label, jump = edges[0]
-            end = next(block.end for block in outer.blocks if block.label == label)
-            if type(end) is b.Branch and not self.stays_taken(end, jump):
-                return False
-            edges = incoming(outer.function)[label]
-        self.checks.append(Check("uge", now.repeats, integer(self.size - 1, type_of(now.repeats))))
-        self.checks.append(Check("uge", inner.repeats, integer(2, type_of(inner.repeats))))
-        return True
-
-    def stays_taken(self, end: b.Branch, jump: b.Jump) -> bool:
-        outer, code = self.outer, self.now.setup
-        test, left, right = end.test, end.left, end.right
-        if outer.is_outside(left):
-            test, left, right = SWAPPED[test], right, left
-        if not outer.is_outside(right) or not (outer.is_outside(left) or outer.never_wraps(left)):
-            return False
-        if not outer.is_outside(left):
-            assert outer.limit
-            test = test if jump is end.then else NEGATED[test]
-            if test == "ne":
-                gap = code.op("mul", code.op("sub", right, left), outer.limit.step)
-                self.checks.append(Check("uge", gap, integer(self.size, type_of(gap))))
-            else:
-                last = code.op("add", left, (self.size - 1) * outer.limit.step)
-                self.checks.append(Check(test, last, right))
-            return test in ("ne", "lt", "le", "gt", "ge")
-        return True
-
-    def is_independent(self) -> bool:
-        """Nothing that is read early may be written in the meantime."""
-        outer, inner, now = self.outer, self.inner, self.now
-        known, rank = definitions(outer.function), outer.flow.rank
-        more = b.Int(self.size - 1, "i32")
-        stores = [(x.label, s) for x in outer.blocks for s in x.body if type(s) is b.Store]
-        for label, store in stores:
-            for load, across in self.strides.items():
-                if not outer.memory.objects(store.address) & outer.memory.objects(load.address):
-                    continue
-                stride = now.stride(store.address)
-                if not stride or not (is_near(stride) or outer.runs_every_round(label)):
-                    return False
-                is_own = place_of(store, known) == place_of(load, known) and type(stride) is b.Int
-                if is_own and type(stride) is b.Int and abs(stride.value) >= SIZE[store.kind]:
-                    if rank[label] > rank[inner.header.label]:
-                        continue  # Each round reads its own cell, and writes it later.
-                read: Span = whole_span(inner, load).swept(across, more, now.setup)
-                self.checks.append(
-                    apart(read, first_span(now, store).swept(stride, more, now.setup), now.setup)
-                )
-        return True
+def pays(jam: Jam, lanes: int) -> bool:
+    inner, flat = jam.inner, jam.flat
+    if inner.is_shorter_than(LEAST_ROUNDS) or jam.outer.is_shorter_than(jam.size):
+        return False
+    waits = any(param.type in FLOATS for param in flat.carried)
+    strides = [(inner.stride(each.address), jam.across(each)) for each in flat.accesses]
+    has_column = any(not is_near(down) and is_near(across) for down, across in strides)
+    shares = lane_count() == 1 and any(is_constant(across, 0) for _, across in strides)
+    is_branchy = lanes == 1 and len(inner.blocks) > 1  # Scalars would do both arms for nothing.
+    return has_column or (bool(flat.carried) and (waits or shares) and not is_branchy)
 
 
 class Writer:
-    def __init__(self, jam: Jam) -> None:
-        self.jam, self.fast = jam, Repetition()
+    def __init__(self, jam: Jam, lanes: int) -> None:
+        self.jam, self.flat, self.lanes, self.fast = jam, jam.flat, lanes, Repetition()
         self.done = self.fast.carry(integer(0, data_model().word), "done")
-        self.buffers = {param: b.Slot(fresh("sums")) for param in jam.carried}
+        self.buffers = {param: b.Slot(fresh("sums")) for param in self.flat.carried}
         self.inputs = [self.inputs_of(ahead) for ahead in range(jam.size)]
-        self.loads: dict[b.Load, b.Atom] = {}
+        self.shared: dict[b.Load, b.Atom] = {}  # What every lane loads alike.
 
     def inputs_of(self, ahead: int) -> dict[b.Atom, b.Atom]:
         jam, code, values = self.jam, self.fast.before, dict[b.Atom, b.Atom]()
@@ -231,55 +103,67 @@ class Writer:
                 values[var] = code.atom(map_atoms(expr, lambda atom: values.get(atom, atom)))
         return values
 
-    def start(self, load: b.Load, ahead: int) -> b.Address:
-        code, stride = self.fast.before, self.jam.strides[load]
-        base, offset = self.jam.inner.first(load.address.base), load.address.offset
-        if type(stride) is b.Int and abs(stride.value) < 1 << 20:
-            return b.Address(base, offset + ahead * stride.value)
-        return b.Address(code.op("add", base, code.op("mul", stride, ahead)), offset)
+    def start(self, reached: b.Load | b.Store, ahead: int) -> b.Address:
+        across, address = self.jam.across(reached), reached.address
+        assert across
+        first = address.set(base=self.jam.inner.first(address.base))
+        return self.fast.ahead(first, across, ahead)
 
-    def load(self, load: b.Load, ahead: int, wide: Widening) -> b.Atom:
-        body, start = self.fast.body, self.start(load, ahead)
-        own = load.set(address=start)
-        if own not in self.loads:
-            stride = self.jam.inner.stride(load.address)
-            assert stride
-            address = start.set(base=body.op("add", start.base, body.op("mul", self.done, stride)))
-            if is_constant(self.jam.strides[load], 0):
-                self.loads[own] = wide.splat(body.let(load.set(address=address)), body)
-            else:
-                self.loads[own] = body.let(b.Load(wide.type(load.kind), address))
-        return self.loads[own]
+    def address(self, reached: b.Load | b.Store, ahead: int) -> b.Address:
+        down = self.jam.inner.stride(reached.address)
+        assert down
+        return self.fast.moving(self.start(reached, ahead), down, self.done)
 
     def write_copy(self, ahead: int, counters: dict[b.Var, b.Var]) -> None:
-        jam, fast = self.jam, self.fast
-        wide, inputs = Widening(fast, jam.lanes), self.inputs[ahead : ahead + jam.lanes]
-        starts = [jam.inner.first(param) for param in jam.carried]
+        jam, flat, fast = self.jam, self.flat, self.fast
+        wide, inputs = Widening(fast, self.lanes), self.inputs[ahead : ahead + self.lanes]
         for var in jam.inputs:
-            if var.name in jam.needed or var in starts:
+            if var.name in flat.needed or var in jam.starts.values():
                 wide.vectors[var.name] = wide.pack([each[var] for each in inputs], fast.before)
-        own = {
-            p: fast.carry(wide.vector(x), p.name) for p, x in zip(jam.carried, starts, strict=True)
-        }
+        starts = jam.starts | {p: b.Int(IDENTITY[op], "i32") for p, op in flat.reductions.items()}
+        own = {param: fast.carry(wide.vector(starts[param]), param.name) for param in flat.carried}
         wide.vectors.update({param.name: var for param, var in own.items()})
         wide.vectors.update({p.name: wide.splat(var, fast.body) for p, var in counters.items()})
-        for stmt in jam.code:
-            assert type(stmt) is b.Assign
+        for stmt in flat.code:
             here.at = stmt.at
-            if type(stmt.value) is b.Load:
-                wide.vectors[stmt.dest.name] = self.load(stmt.value, ahead, wide)
-            else:
+            if type(stmt) is b.Store:
+                wide.store(stmt, self.address(stmt, ahead))
+            elif type(stmt) is b.Assign and type(load := stmt.value) is b.Load:
+                wide.vectors[stmt.dest.name] = self.load(load, ahead, wide)
+            elif type(stmt) is b.Assign:
                 wide.assign(stmt.dest, stmt.value)
         for param, var in own.items():
-            fast.nexts[var] = wide.vector(jam.carried[param])
+            fast.nexts[var] = wide.vector(flat.carried[param])
             place = b.Address(self.buffers[param], ahead * SIZE[param.type])
             fast.after.append(b.Store(var.type, place, fast.nexts[var]))
+
+    def load(self, load: b.Load, ahead: int, wide: Widening) -> b.Atom:
+        body = self.fast.body
+        if not is_constant(self.jam.across(load), 0):
+            return body.let(b.Load(wide.type(load.kind), self.address(load, ahead)))
+        if load not in self.shared:
+            self.shared[load] = wide.splat(body.let(load.set(address=self.address(load, 0))), body)
+        return self.shared[load]
+
+    def resumed(self, taken: b.Var, skipped: b.Var, code: Code) -> list[b.Atom]:
+        """The inner loop's arguments, when its lane has run ahead."""
+        inner, flat, values = self.jam.inner, self.flat, {}
+        for param, slot in self.buffers.items():
+            place = code.op("add", slot, code.op("mul", taken, SIZE[param.type]))
+            values[param] = code.let(b.Load(param.type, b.Address(place)))
+            if op := flat.reductions.get(param):
+                values[param] = code.let(combined(op, flat.start(param, code), values[param]))
+            if param in flat.cells:
+                flat.put_back(param, values[param], code)
+        return [values.get(param) or inner.after(param, skipped, code) for param in inner.params]
 
     def blocks(self) -> list[b.Block]:
         jam, fast, word = self.jam, self.fast, data_model().word
         outer, inner = jam.outer, jam.inner
-        counters = {param: fast.carry(inner.first(param), param.name) for param in jam.counters}
-        for ahead in range(0, jam.size, jam.lanes):
+        counters = {
+            param: fast.carry(inner.first(param), param.name) for param in jam.flat.counters
+        }
+        for ahead in range(0, jam.size, self.lanes):
             self.write_copy(ahead, counters)
         for param, var in counters.items():
             fast.nexts[var] = fast.body.op("add", var, inner.step(param) or 0)
@@ -287,33 +171,18 @@ class Writer:
         for param, slot in self.buffers.items():
             outer.storage.append(b.Storage(slot.name, jam.size * SIZE[param.type], 16))
 
-        # `taken` counts the results that have been used. Each is `skipped` rounds along.
+        # `taken` counts the lanes that have been taken up. Each is `skipped` rounds along.
         taken, skipped = temporary(word, "taken"), temporary(type_of(inner.repeats), "skipped")
-        refill, before, resume, rest = (
-            fresh("refill"),
-            fresh("before"),
-            fresh("resume"),
-            fresh("rest"),
-        )
-        outer.setup += [
-            b.Assign(taken, integer(jam.size, word)),
-            b.Assign(skipped, integer(0, skipped.type)),
-        ]
+        refill, before, resume, rest = map(fresh, ("refill", "before", "resume", "rest"))
+        all_taken, code = integer(jam.size, word), Code()
+        outer.setup += [b.Assign(taken, all_taken), b.Assign(skipped, integer(0, skipped.type))]
         fast.after += [b.Assign(taken, integer(0, word)), b.Assign(skipped, inner.repeats)]
-        code, args = Code(), []
-        for param in inner.params:
-            if param in jam.carried:
-                place = code.op("add", self.buffers[param], code.op("mul", taken, SIZE[param.type]))
-                args.append(code.atom(b.Load(param.type, b.Address(place))))
-            else:
-                args.append(inner.after(param, skipped, code))
+        args = self.resumed(taken, skipped, code)
         code.append(b.Assign(taken, b.Binary("add", taken, integer(1, word))))
         decision, tests = checking(jam.checks, b.Jump(before), b.Jump(rest, inner.starts))
-        entry = b.Branch("lt", taken, integer(jam.size, word), b.Jump(resume), b.Jump(refill))
-        own = [block for block in outer.blocks if block.label not in inner.loop.blocks]
         edited = [
-            *own,
-            inner.entered(entry),
+            *[block for block in outer.blocks if block.label not in inner.loop.blocks],
+            inner.entered(b.Branch("lt", taken, all_taken, b.Jump(resume), b.Jump(refill))),
             b.Block(refill, jam.now.setup, decision),
             *tests,
             *fast.blocks(before, inner.repeats, b.Jump(resume)),
