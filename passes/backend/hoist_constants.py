@@ -66,9 +66,12 @@ def worth_hoisting(loop: Loop, pressure: Pressure, taken: Counter[str]) -> list[
                 key = (pressure.bank[name], instr.op, *list(instr.args)[1:])
                 groups[key].append(instr)
                 runs[key] += pressure.frequency[label] / pressure.frequency[loop.header]
+    ignored = set(pressure.liveness.live_in(loop.header)).difference(*pressure.touched(loop))
     chosen = []
     for key in sorted(groups, key=lambda key: -runs[key]):
-        if taken[key[0]] < pressure.spare(loop, key[0]) and runs[key] > 0.01:
+        # What is built on every turn is worth the register of a variable that the loop ignores.
+        idle = len(ignored & pressure.rivals[key[0]]) if runs[key] >= 1 else 0
+        if taken[key[0]] < pressure.spare(loop, key[0]) + idle and runs[key] > 0.01:
             taken[key[0]] += 1
             chosen.append(groups[key])
     return chosen
