@@ -36,6 +36,10 @@ SHIFT = {"shl": "pslld", "shr": "psrld", "sar": "psrad"}
 FLOAT = {op: f"{op}ps" for op in ("add", "sub", "mul", "div")}
 FLOAT_TEST = {"eq": "cmpeqps", "ne": "cmpneqps", "lt": "cmpltps", "le": "cmpleps"}
 BYTE = Rule("i32", immediate=range(256).__contains__)
+HALF = Rule("i32", immediate=range(2).__contains__)
+LANE = Rule("i32", immediate=range(4).__contains__)
+FIRST_LANE = Rule("i32", immediate=range(1).__contains__)
+INTO_LANE = Rule("i32", immediate=range(0, 64, 16).__contains__)  # The other bits clear lanes.
 
 
 def vector_instructions(x: Operands) -> list[Opcode]:
@@ -123,11 +127,11 @@ def to_and_from_scalars(x: Operands, count: int) -> list[Opcode]:
 
     declared = {
         "movd": ([vector.written, integer], lambda value: (value, 0, 0, 0)),
-        "pinsrd": ([*changed, integer, BYTE], insert),
-        "insertps": ([*changed, real, BYTE], lambda old, bits, at: insert(old, bits, at >> 4)),
-        "pextrd": ([x.register("i32").written, vector, BYTE], operator.getitem),
-        "pshufd.fill": ([vector.written, real, BYTE], lambda bits, _: [signed(bits, 32)] * 4),
-        "pshufd.lane": ([real.written, vector, BYTE], operator.getitem),
+        "pinsrd": ([*changed, integer, LANE], insert),
+        "insertps": ([*changed, real, INTO_LANE], lambda old, bits, at: insert(old, bits, at >> 4)),
+        "pextrd": ([x.register("i32").written, vector, LANE], operator.getitem),
+        "pshufd.fill": ([vector.written, real, FIRST_LANE], lambda bits, _: [signed(bits, 32)] * 4),
+        "pshufd.lane": ([real.written, vector, LANE], operator.getitem),
     }
     return [instruction(f"{name}.{count}", *rest) for name, rest in declared.items()]
 
@@ -141,7 +145,7 @@ def halves(x: Operands) -> list[Opcode]:
 
     return [
         Opcode("vinserti128", join, [whole.written, half, half], operator.add),
-        instruction("vextracti128", [half.written, whole, BYTE], lambda x, at: x[4 * at :][:4]),
+        instruction("vextracti128", [half.written, whole, HALF], lambda x, at: x[4 * at :][:4]),
         instruction("vpbroadcastd", [whole.written, half], lambda lanes: [lanes[0]] * 8),
         Opcode("vzeroupper", "vzeroupper"),
     ]
