@@ -14,6 +14,7 @@ from typing import Any
 
 from driver.errors import WrongCall
 from driver.files import write_output
+from driver.homework import landlock
 from driver.homework.courses import Course
 from driver.homework.feedback import no_results, plain
 from driver.homework.recording import Recording
@@ -33,6 +34,8 @@ def grade_class(
         if (out / names[folder]).resolve() == Path(folder).resolve():
             raise WrongCall("the results would be written into a submission", folder)
     make_folder(out)
+    if not landlock.version():
+        print("This system has no Landlock: answers can read what their user can.", file=sys.stderr)
     graded: dict[str, dict[str, Any]] = {}
     with scratch_folder() as scratch:
         secrets = [*course.secrets, *map(os.path.abspath, [*names, str(out)])]

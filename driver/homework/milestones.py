@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from driver.errors import WrongCall
 from driver.files import read_text
 from driver.homework.goals import MEASURES, Goal
-from driver.options import LANGS, Options
+from driver.options import LANGS
 from driver.pipeline import Stage, pipeline, position, without
 from languages.targets import TARGETS
 
@@ -27,7 +27,7 @@ MILESTONE_KEYS = {
     "like": str, "title": str, "about": str, "lang": str, "target": str, "level": int,
     "skip": [str], "passes": [str], "forms": [str], "programs": [str], "hidden": [str],
     "example": str, "weights": {"": NUMBER}, "goals": {"": dict}, "seconds": NUMBER,
-    "megabytes": int,
+    "megabytes": int, "optimizations": [str],
 }  # fmt: skip
 GOAL_KEYS = {"measure": str, "share": NUMBER}
 
@@ -43,6 +43,7 @@ class Milestone(NamedTuple):
     target: str = "x86-32"
     level: int = 0
     skip: Sequence[str] = ()
+    optimizations: Sequence[str] | None = None  # The only ones that run, but for the student's.
     forms: Sequence[str] = ()  # Those that its source programs may use; any, if empty.
     example: str = ""  # The program that the hand-out works through.
     weights: Mapping[str, float] = {}
@@ -51,14 +52,18 @@ class Milestone(NamedTuple):
     megabytes: int = 512
 
     @property
-    def options(self) -> Options:
-        return Options(self.lang, self.target, self.level, skip=tuple(self.skip))
+    def stages(self) -> list[Stage]:
+        stages = without(pipeline(self.lang, self.level), self.skip)
+        if self.optimizations is None or self.level == 0:
+            return stages
+        start, end = position(stages, "into-ssa") + 1, position(stages, "out-of-ssa")
+        wanted = {*self.optimizations, *self.passes}
+        return [*stages[:start], *(s for s in stages[start:end] if s.name in wanted), *stages[end:]]
 
     @property
     def assigned(self) -> list[Stage]:
         """The student's passes, in the pipeline's order."""
-        stages = without(pipeline(self.lang, self.level), self.skip)
-        return [stages[index] for index in sorted({position(stages, n) for n in self.passes})]
+        return [stage for stage in self.stages if stage.name in self.passes]
 
 
 class Syllabus(NamedTuple):
@@ -117,8 +122,11 @@ def milestone_from(name: str, place: str, **table: Any) -> Milestone:
     check_choice(milestone.target, TARGETS, "target", place)
     check_choice(str(milestone.level), "012", "level", place)
     names = [stage.name for stage in pipeline(milestone.lang, milestone.level)]
-    for each in [*milestone.passes, *milestone.skip, *milestone.weights, *goals]:
+    named = [*milestone.passes, *milestone.skip, *(milestone.optimizations or ())]
+    for each in [*named, *milestone.weights, *goals]:
         check_choice(each, [name for name in names if "." not in name], "pass", place)
+    if both := sorted(set(milestone.passes) & set(milestone.skip)):
+        raise WrongCall(f"{both[0]} is both assigned and skipped", place)
     if min(milestone.seconds, milestone.megabytes) <= 0:
         raise WrongCall("`seconds` and `megabytes` must be above zero", place)
     return milestone

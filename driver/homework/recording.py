@@ -18,7 +18,7 @@ from driver.homework.goals import Goal
 from driver.homework.milestones import Milestone, check_choice
 from driver.job import Job, from_text
 from driver.options import DEFAULT_STEPS, Options
-from driver.pipeline import Stage, pipeline, position, run_stages
+from driver.pipeline import Stage, pipeline, position, run_stages, through
 from languages.kit import Form, Program, descendants
 from languages.source import CompileError
 
@@ -64,7 +64,7 @@ class Recording(NamedTuple):
     lang: str
     target: str
     level: int
-    skip: Sequence[str]
+    stages: Sequence[str]
     seconds: float
     megabytes: int
     exercises: Sequence[Exercise]
@@ -76,10 +76,10 @@ class Recording(NamedTuple):
 
     @property
     def options(self) -> Options:
-        return Options(self.lang, self.target, self.level, skip=tuple(self.skip))
+        return Options(self.lang, self.target, self.level)
 
     def job(self, sample: Sample) -> Job:
-        return from_text(sample.text, self.options._replace(skip=()), path=sample.name)
+        return from_text(sample.text, self.options, path=sample.name)
 
     @staticmethod
     def from_json(data: Sequence[Any]) -> Recording:
@@ -120,15 +120,18 @@ def record(milestone: Milestone, withheld: Sequence[str]) -> Recording:
         exercises.append(
             Exercise(stage.name, stage.module, weight, goal, sorted(forms[stage.name]), names)
         )
-    settings = {key: getattr(milestone, key) for key in Recording._fields[:-2]}
-    return Recording(**settings, exercises=exercises, samples=samples)
+    return Recording(
+        *(milestone.name, milestone.lang, milestone.target, milestone.level),
+        [stage.name for stage in milestone.stages],
+        *(milestone.seconds, milestone.megabytes, exercises, samples),
+    )
 
 
 def bridges(milestone: Milestone) -> Iterator[list[Stage]]:
     """For each assigned pass, those that run between it and the one before."""
     between: list[Stage] = []
     assigned = milestone.assigned
-    for stage in from_text("", milestone.options).stages:
+    for stage in milestone.stages:
         if stage in assigned:
             yield between
             between = []
@@ -147,8 +150,8 @@ def check_worth_setting(name: str, samples: Sequence[Sample], milestone: Milesto
 
 def steps_of(job: Job, milestone: Milestone) -> Iterator[Step]:
     """The reference passes on one program, as far as the last one that is assigned."""
-    program, last = job.program, milestone.assigned[-1].name
-    for stage in job.stages[: position(job.stages, last) + 1]:
+    program = job.program
+    for stage in through(milestone.stages, milestone.assigned[-1].name):
         try:
             after = run_stages([stage], program)
         except CompileError:
@@ -161,7 +164,8 @@ def steps_of(job: Job, milestone: Milestone) -> Iterator[Step]:
 def sample_of(case: Case, hidden: bool, milestone: Milestone, forms: dict[str, set[str]]) -> Sample:
     """Adds to `forms` those that each assigned pass meets."""
     path, name = str(case.program), f"{case.program.parent.name}/{case.program.name}"
-    job = from_text(read_text(path), milestone.options, path=name)
+    options = Options(milestone.lang, milestone.target, milestone.level)
+    job = from_text(read_text(path), options, path=name)
     sample = Sample(name, job.text, case.stdin.decode("latin-1"), hidden, {})
     steps: list[Step] = []
     with job._replace(path=path).diagnosing():

@@ -54,9 +54,11 @@ def try_out(course: Course, milestone: str, folder: Path, path: str, stdin: byte
 
 def students_job(course: Course, milestone: str, folder: Path, path: str) -> Job:
     """The milestone's pipeline, with those of the folder's passes that have been set so far."""
-    job = load(path, course.recording(milestone).options)
+    recording = course.recording(milestone)
+    job = load(path, recording.options)
     modules = [module for name in course.up_to(milestone) for module in course.modules[name]]
-    root, stages = root_of(folder, modules).absolute(), list(job.stages)
+    root = root_of(folder, modules).absolute()
+    stages = [stage for stage in job.stages if stage.name in recording.stages]
     for index, stage in enumerate(stages):
         if stage.module in modules and (answer := find_answer(root, stage.module)):
             sys.path += [str((root / answer).parent), str(root)]
