@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 import time
 from collections.abc import Callable
 from typing import Any
@@ -12,6 +13,7 @@ from driver.pipeline import Stage
 from driver.watchdog import Overtime, time_limit
 from languages.kit import Language, Program, Violation, here
 from languages.kit.conformance import check_form
+from languages.kit.forms import VECTOR
 
 
 def run_pass(stage: Stage, before: Program, seconds: float) -> Row:
@@ -38,10 +40,16 @@ def run_pass(stage: Stage, before: Program, seconds: float) -> Row:
 
 def is_unchanged(before: Program, after: Any) -> bool:
     """Are they made of the very same parts? A pass may have used up fresh names all the same."""
+    names = [name for name in before.field_names if name != "counter"]
     return type(after) is type(before) and all(
-        getattr(before, name) is getattr(after, name) for name in before.field_names
-        if name != "counter"
-    )  # fmt: skip
+        is_same(getattr(before, name), getattr(after, name)) for name in names
+    )
+
+
+def is_same(old: Any, new: Any) -> bool:
+    if type(old) is type(new) is VECTOR:
+        return len(old) == len(new) and all(map(operator.is_, old, new))
+    return old is new
 
 
 def broken_invariant(program: Program, language: Language) -> Problem | None:

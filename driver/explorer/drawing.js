@@ -47,9 +47,10 @@ function drawFlow({ blocks }) {
     const isBack = rank[to] <= rank[from];
     let d = `M${x1},${y1} C${x1},${y1 + 16} ${x2},${y2 - 18} ${x2},${y2}`;
     if (rank[to] !== rank[from] + 1) {
-      // Go around the rows between: loops on the right, and long jumps on the left.
+      // Go around the rows between: loops on the right, and long jumps on their nearer side.
       const [low, high] = [rank[from], rank[to]].sort((a, b) => a - b);
-      const lane = detours++ % 5, side = isBack ? 1 : -1, shift = side * (WIDTH / 2 - 14);
+      const lane = detours++ % 5, isRight = isBack || x1 + x2 > width;
+      const side = isRight ? 1 : -1, shift = side * (WIDTH / 2 - 14);
       const reach = Math.max(...rows.slice(low, high + 1).map(span)) / 2 + 10 + lane * LANE;
       const x = width / 2 + side * reach;
       d = `M${x1 + shift},${y1} v${5 + lane} H${x} V${y2 - 11 - lane} H${x2 + shift} V${y2}`;

@@ -41,7 +41,11 @@ def flow_graph(function: b.Function | m.Procedure) -> dict[str, Any]:
             "next": following,
         }
 
-    return {"name": function.name, "blocks": [node(*each) for each in enumerate(blocks)]}
+    return {
+        "name": function.name,
+        "lines": sorted({form.at.line for block in blocks for form in block.body if form.at}),
+        "blocks": [node(*each) for each in enumerate(blocks)],
+    }
 
 
 def interference_graphs(program: Program) -> list[dict[str, Any]]:

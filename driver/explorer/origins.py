@@ -16,8 +16,13 @@ REACH = 2_000  # How far past its elder sibling a one-line form is looked for, i
 DEEPEST = 60  # Printing a form at each level of nesting is quadratic.
 
 
-def origins(program: Form, language: Language, lines: list[str]) -> list[int]:
-    """A source line's number for each of the program's printed `lines`, or 0."""
+def origins(
+    program: Form, language: Language, lines: list[str], known: dict[int, str]
+) -> list[int]:
+    """A source line's number for each of the program's printed `lines`, or 0.
+
+    `known` keeps each form's text by its id, as stages share most of their forms.
+    """
     text, found = bare(lines), [0] * len(lines)
     starts = [0, *accumulate(len(line.strip()) + 1 for line in lines)]
 
@@ -25,7 +30,9 @@ def origins(program: Form, language: Language, lines: list[str]) -> list[int]:
         """Returns where the last child that was found ends."""
         cursor, after = start, start + 1  # No form has yet claimed a line that starts `after`.
         for child in children(form) if depth < DEEPEST else ():
-            piece = bare(printed(child, language)) if isinstance(child, Form) else ""
+            if id(child) not in known:
+                known[id(child)] = bare(printed(child, language))
+            piece = known[id(child)]
             is_long = "\n" in piece
             index = text.find(
                 piece, cursor, end if is_long else min(end, cursor + REACH + len(piece))

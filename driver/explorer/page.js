@@ -63,10 +63,17 @@ function column(stage) {
     buttons.forEach((button, index) => button.setAttribute("aria-pressed", index === view));
     functions.hidden = !["flow", "interference"].includes(views[view][0]);
     body.replaceChildren(views[view][1]());
-    section.classList.toggle("wide", body.querySelector("svg")?.getAttribute("width") > 450);
+    const width = Number(body.querySelector("svg")?.getAttribute("width") ?? 0);
+    section.style.minWidth = `min(${width + 20}px, 100%)`;
     light(body, true);
   };
-  buttons.forEach((button, index) => (button.onclick = () => { view = index; stage.draw(); }));
+  buttons.forEach((button, index) => (button.onclick = () => {
+    // A picture opens on the function that holds the chosen line.
+    const holder = stage.flow?.find(({ lines }) => lines.includes(chosen.line));
+    if (holder && view === 0) functions.value = holder.name;
+    view = index;
+    stage.draw();
+  }));
   fill(functions, {}, (stage.flow ?? []).map(({ name }) => html("option", {}, name)));
   functions.onchange = stage.draw;
   const section = html("section", { "data-pass": stage.name },
@@ -141,6 +148,7 @@ const watcher = new IntersectionObserver((entries) => {
   for (const { target, isIntersecting } of entries) {
     const stage = stages.find(({ section }) => section === target);
     stage.row.classList.toggle("visible", isIntersecting);
+    if (isIntersecting) stage.row.scrollIntoView({ block: "nearest" });
     if (isIntersecting) stage.draw();
     else target.querySelector(".body").replaceChildren();
   }

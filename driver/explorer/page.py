@@ -30,13 +30,14 @@ def page(job: Job, report: Report, stdin: bytes) -> str:
 def contents(job: Job, report: Report, stdin: bytes) -> dict[str, Any]:
     """Stages share most of their lines, so each is a list of indexes into one table of lines."""
     table: dict[str, int] = {}
+    texts: dict[int, str] = {}
     stages, previous = [], job.program
     for row in report.rows:
         stage = verdict(row, job)
         if row.program and (row.problem or not is_unchanged(previous, row.program)):
             lines = printed(row.program, row.language)
             stage["lines"] = [table.setdefault(line, len(table)) for line in lines]
-            stage["origins"] = origins(row.program, row.language, lines)
+            stage["origins"] = origins(row.program, row.language, lines, texts)
             if not row.problem or row.problem.check == "behaviour":
                 stage |= pictures(row, stdin)
             previous = row.program
