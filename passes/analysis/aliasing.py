@@ -173,7 +173,7 @@ class Aliasing:
         summary = Effects(
             frozenset(origin for origin in reads if origin[0] != "&"),  # Its frame dies with it.
             frozenset(origin for origin in writes if origin[0] != "&"),
-            own.volatile or own.allocates or any(each.acts for each in calls),
+            own.acts or any(each.acts for each in calls),
             own.checks or any(each.checks for each in calls),
             loops or function.name in self.calls.recursive or any(e.lingers for e in calls),
         )

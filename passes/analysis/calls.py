@@ -9,6 +9,7 @@ from languages.blocks import forms as b
 from languages.blocks.operands import atoms
 from languages.blocks.types import plain, type_of
 from languages.kit import remembered
+from passes.analysis.components import Components
 from passes.analysis.effects import calls_in
 
 Site = b.Call | b.TailCall
@@ -82,24 +83,11 @@ class CallGraph:
 
     @cached_property
     def groups(self) -> list[list[str]]:
-        """Functions that call each other in a circle, callees first (Tarjan's algorithm)."""
+        """Functions that call each other in a circle, callees first."""
         groups: list[list[str]] = []
-        open_names: list[str] = []
-        lowest: dict[str, int] = {}
-
-        def visit(name: str) -> int:
-            if name not in lowest:
-                lowest[name] = start = len(open_names)
-                open_names.append(name)
-                lowest[name] = min([start, *[visit(callee) for callee in self.callees[name]]])
-                if lowest[name] == start:
-                    groups.append(open_names[start:])
-                    lowest.update(dict.fromkeys(groups[-1], len(self.functions)))
-                    del open_names[start:]
-            return lowest[name]
-
+        components = Components(self.callees.__getitem__, groups.append)
         for name in self.functions:
-            visit(name)
+            components.visit(name)
         return groups
 
     @cached_property

@@ -23,6 +23,8 @@ def decide(test: str, left: b.Atom, right: b.Atom) -> bool | None:
 
 def fold(expr: b.Expr) -> b.Atom | None:
     """The atom that an expression comes to, if its constant operands settle that."""
+    if type(expr) is b.Load or type(getattr(expr, "left", None)) is b.Var:
+        return None  # Most expressions: spare them the cases below.
     match expr:
         case b.Binary(op, left, right):
             if (type(left) is b.Int or type(left) is b.Float) and type(right) is type(left):

@@ -6,14 +6,14 @@ plain number. As in C, adding a number to a pointer never leads from one object 
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections.abc import Iterable
 
 from languages.blocks import forms as b
 from languages.blocks.operands import atoms
 from languages.kit import remembered
 from languages.targets import data_model
 from passes.analysis.definitions import arguments, in_order
-from passes.analysis.effects import COPIES, access, is_check
+from passes.analysis.effects import COPIES
 
 Origins = frozenset[str]
 ELSEWHERE = "?"
@@ -30,7 +30,7 @@ class Provenance:
         self.read: set[str] = set()
         self.written: set[str] = set()
         self.leaked: set[str] = set()  # Their addresses go where we do not follow.
-        self.checks = self.volatile = self.allocates = False
+        self.checks = self.acts = False  # As in `aliasing.Effects`, but leaving out calls.
         self.trace()
         self.survey()
 
@@ -50,61 +50,80 @@ class Provenance:
         self.known[var.name] = self.of(source)
 
     def trace(self) -> None:
-        """Start from no origins at all, and add to them until they are complete."""
-        carriers: dict[str, b.Expr | list[b.Atom]] = {}
-        for block in in_order(self.function):
-            for param in block.params:
-                if param.type == self.word:
-                    carriers[param.name] = arguments(self.function)[param.name]
-            for stmt in block.body:
-                if type(stmt) is b.Assign and stmt.dest.type == self.word and carries(stmt.value):
-                    carriers[stmt.dest.name] = stmt.value
-        users = defaultdict(list)
-        for name, source in carriers.items():
-            self.known[name] = frozenset()
-            for atom in source if isinstance(source, list) else atoms(source):
-                if type(atom) is b.Var:
-                    users[atom.name].append(name)
-        waiting = list(reversed(carriers))
-        while waiting:
-            name = waiting.pop()
-            old, new = self.known[name], self.derive(carriers[name])
-            if not new <= old:
-                self.known[name] = old | new if old else new
-                waiting += users[name]
+        """Follow the blocks in order, and again while loops bring a parameter more origins."""
+        known, received = self.known, arguments(self.function)
+        carriers = [each for block in in_order(self.function) for each in carriers_in(block)]
+        known.update({name: frozenset() for name, _ in carriers})
+        is_complete = False
+        while not is_complete:
+            for name, expr in carriers:
+                new = self.derive(expr) if expr else self.joined(received[name])
+                known[name] = known[name] | new if known[name] else new
+            params = [name for name, expr in carriers if not expr]
+            is_complete = all(self.joined(received[name]) <= known[name] for name in params)
 
-    def derive(self, source: b.Expr | list[b.Atom]) -> Origins:
-        if isinstance(source, list):
-            return frozenset().union(*[self.of(atom) for atom in source])
-        if type(source) is b.Binary:
-            left, right = self.of(source.left), self.of(source.right)
-            if source.op == "add" or right == UNKNOWN:
-                return added(left, right)
-            return left | right if left and right else frozenset()
-        if type(source) is b.Select:
-            return self.of(source.then) | self.of(source.otherwise)
-        return self.of(source)  # type: ignore[arg-type]
+    def joined(self, sources: Iterable[b.Atom]) -> Origins:
+        return frozenset[str]().union(*[self.of(atom) for atom in sources])
+
+    def derive(self, expr: b.Expr) -> Origins:
+        if type(expr) is b.Binary:
+            left, right = self.of(expr.left), self.of(expr.right)
+            return added(left, right) if expr.op == "add" or right == UNKNOWN else left | right
+        return self.joined([expr.then, expr.otherwise] if type(expr) is b.Select else atoms(expr))
 
     def survey(self) -> None:
         for block in self.function.blocks:
-            for stmt in block.body:
-                if reached := access(stmt):
-                    used = self.written if reached is stmt else self.read
-                    used |= self.of_address(reached.address)
-                    self.volatile |= reached.volatile
-                    if type(stmt) is b.Store:
-                        self.leaked |= self.of(stmt.value)
-                elif is_check(stmt):
-                    self.checks = True
-                elif type(stmt) is b.SetHeapPointer:
-                    self.allocates = True
-                elif type(stmt) is b.Assign and stmt.dest.name not in self.known:
-                    if type(stmt.value) in (b.Allocate, b.HeapPointer, b.StackPointer):
-                        self.allocates = True
-                    elif type(stmt.value) not in (b.Compare, b.Select):
-                        self.leaked.update(*[self.of(atom) for atom in atoms(stmt)])
-            if type(block.end) is b.Return and block.end.value:
-                self.leaked |= self.of(block.end.value)
+            uses = uses_in(block)
+            self.read.update(*[self.of_address(address) for address in uses.loaded])
+            self.written.update(*[self.of_address(address) for address in uses.stored])
+            self.leaked.update(*[self.known.get(name, ()) for name in uses.leaked_variables])
+            self.leaked.update(*[self.of(atom) for atom in uses.leaked_constants])
+            self.checks |= uses.checks
+            self.acts |= uses.acts
+
+
+class Uses:
+    """What one block does with addresses, but for passing them on."""
+
+    def __init__(self, block: b.Block) -> None:
+        self.loaded: list[b.Address] = []
+        self.stored: list[b.Address] = []
+        self.checks = self.acts = False
+        carried = dict(carriers_in(block))
+        leaked = atoms(block.end).copy() if type(block.end) is b.Return else []
+        for stmt in block.body:
+            if type(stmt) is b.Store:
+                self.stored.append(stmt.address)
+                self.acts |= stmt.volatile
+                leaked.append(stmt.value)
+            elif type(stmt) is not b.Assign:
+                self.checks |= type(stmt) is b.Guard
+                self.acts |= type(stmt) is b.SetHeapPointer
+            elif type(stmt.value) is b.Load:
+                self.loaded.append(stmt.value.address)
+                self.acts |= stmt.value.volatile
+            elif stmt.dest.name not in carried and type(stmt.value) not in (b.Compare, b.Select):
+                self.checks |= type(stmt.value) is b.Checked
+                self.acts |= type(stmt.value) in (b.Allocate, b.HeapPointer, b.StackPointer)
+                leaked += atoms(stmt)
+        self.leaked_variables = [atom.name for atom in leaked if type(atom) is b.Var]
+        self.leaked_constants = [atom for atom in leaked if type(atom) in (b.Symbol, b.Slot)]
+
+
+@remembered
+def uses_in(block: b.Block) -> Uses:
+    return Uses(block)
+
+
+@remembered
+def carriers_in(block: b.Block) -> list[tuple[str, b.Expr | None]]:
+    """The variables that may get an address from their operands; a parameter has no expression."""
+    word = data_model().word
+    assigned = [s for s in block.body if type(s) is b.Assign and s.dest.type == word]
+    return [
+        *[(param.name, None) for param in block.params if param.type == word],
+        *[(stmt.dest.name, stmt.value) for stmt in assigned if carries(stmt.value)],
+    ]
 
 
 def carries(expr: b.Expr) -> bool:

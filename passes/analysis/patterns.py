@@ -25,6 +25,7 @@ OPERATORS: dict[type, str] = {
     ast.USub: "neg", ast.Invert: "not",
     ast.Eq: "eq", ast.NotEq: "ne", ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge",
 }  # fmt: skip
+SPELLED = {number: str(number) for number in (-1, 0, 1, 2)}  # The numbers that patterns may name.
 CONVERTED: dict[str, Type] = {"sext": "i64", "zext": "i64", "trunc": "i32"}
 
 # A letter, a Python expression for a constant, or an operation followed by its operands.
@@ -120,8 +121,11 @@ class Rules:
         """The rules that the operation, and those behind its operands, do not rule out."""
         shape: tuple[str, ...] = found[:1]
         for atom in found[1:]:
-            inner = definitions.get(atom.name) if type(atom) is Var else None
-            shape += ("constant" if type(atom) is Int else getattr(inner, "op", ""),)
+            if type(atom) is Int:
+                shape += (SPELLED.get(atom.value, "constant"),)
+            else:
+                inner = definitions.get(atom.name) if type(atom) is Var else None
+                shape += (getattr(inner, "op", ""),)
         if shape not in self.by_shape:
             self.by_shape[shape] = [
                 rule
@@ -145,7 +149,9 @@ class Rules:
 def admits(tree: Tree, shape: str) -> bool:
     if type(tree) is tuple:
         return bool(tree[0] == shape)
-    return shape == "constant" or not is_constant(tree)
+    if tree.isupper():
+        return shape == "constant" or shape in SPELLED.values()
+    return not is_constant(tree) or tree == shape
 
 
 def build(tree: Tree, type: Type, bound: Bindings, name: Callable[[Expr], Atom]) -> Any:

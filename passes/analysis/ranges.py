@@ -2,35 +2,42 @@
 
     low, high = ranges(function).at(atom, label)
 
-A loop's variables start from their first values and grow until they hold still. One that keeps
-growing jumps ahead to a bound that the function mentions, and then to its type's. Overflow wraps,
-so a result that may overflow may be anything.
+Only the variables that a question depends on are worked out. Those of a loop start from their first
+values and grow until they hold still. One that grows jumps ahead to a bound that the function
+mentions, and then to its type's. Overflow wraps, so a result that may overflow may be anything.
 """
 
 from __future__ import annotations
 
+import itertools
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import reduce
 
 from languages.blocks import forms as b
 from languages.blocks.arithmetic import NEGATED
-from languages.blocks.flow import graph
-from languages.blocks.operands import jumps
+from languages.blocks.flow import blocks_by_label
+from languages.blocks.operands import atoms
 from languages.blocks.types import INTEGERS, type_of
 from languages.kit import remembered
 from passes.analysis.calls import call_graph, call_sites, callee_name, fits
+from passes.analysis.components import Components
 from passes.analysis.conditions import Fact, both_ways, conditions, facts_on_edge
 from passes.analysis.definitions import (
+    arguments,
     assigned_in,
+    defined_in,
+    definitions,
     homes,
     in_order,
     incoming,
     is_reentered,
-    read_in,
 )
+from passes.analysis.effects import calls_in
 from passes.analysis.intervals import INT64, WHOLE, Interval, exact, given, hull, outcome, within
 
 GUESSES = 2  # How often a growing variable may try a bound that the function mentions.
+MOST_ROUNDS = 24
 
 
 class Ranges:
@@ -40,13 +47,18 @@ class Ranges:
         self, function: b.Function, result_of: Callable[[b.Call], Interval | None] = lambda _: None
     ) -> None:
         self.function, self.result_of, self.conditions = function, result_of, conditions(function)
+        self.homes, self.definitions = homes(function), definitions(function)
+        self.variables = {
+            var.name: var for block in in_order(function) for var in defined_in(block)
+        }
+        self.position = dict(zip(self.variables, itertools.count()))
         self.known: dict[str, Interval] = {}
-        self.guesses: dict[str, int] = {}
-        self.visited: set[str] = set()
-        self.solve()
+        self.components = Components(self.depends_on, self.solve)
 
     def of(self, atom: b.Atom) -> Interval:
         if type(atom) is b.Var:
+            if atom.name not in self.known:
+                self.components.visit(atom.name)
             return self.known.get(atom.name) or WHOLE[atom.type]
         return (atom.value, atom.value) if type(atom) is b.Int else WHOLE[type_of(atom)]
 
@@ -74,76 +86,78 @@ class Ranges:
                 return holds
         return outcome(self.at(left, label, also), test, self.at(right, label, also))
 
-    def solve(self) -> None:
-        blocks, flow = in_order(self.function), graph(self.function)
-        readers: dict[str, set[str]] = {}
-        for block in blocks:
-            # A block also depends on what its variables were compared with.
-            names = set(read_in(block))
-            for name in names.intersection(self.conditions.about):
-                facts = self.conditions.at(name, block.label)
-                names.update([f.right.name for f in facts if type(f.right) is b.Var])
-            targets = [jump.label for jump in jumps(block.end) if jump.args]
-            affected = [block.label, *targets]
-            for name in names:
-                readers.setdefault(name, set()).update(affected)
-        stale = set(flow.order)
-        while stale:
-            for block in blocks:
-                if block.label in stale:
-                    stale.remove(block.label)
-                    if block.label not in self.visited:  # Its jumps now count.
-                        stale.update(flow.successors[block.label])
-                    for name in self.visit(block, growing=True):
-                        stale.update(readers.get(name, ()))
-        if self.guesses:  # Take back what the jumps overshot.
-            for block in blocks:
-                self.visit(block, growing=False)
-
-    def visit(self, block: b.Block, growing: bool) -> list[str]:
-        """Work out a block's variables again. Returns those that changed since the last visit."""
-        known, label, changed = self.known, block.label, []
-        for index, param in enumerate(block.params):
-            if param.type in INTEGERS:
-                old, new = known.get(param.name), self.arriving(label, index)
-                known[param.name] = self.widened(param, old, new) if growing and old else new
-                if old and known[param.name] != old:
-                    changed.append(param.name)
-        for stmt in block.body:
-            if type(stmt) is b.Assign and stmt.dest.type in INTEGERS:
-                whole = WHOLE[stmt.dest.type]
-                result = self.evaluate(stmt.value, label, whole)
-                new = result if result and within(result, whole) else whole
-                old = known.setdefault(stmt.dest.name, new)
-                if old != new and not (growing and within(new, old)):
-                    known[stmt.dest.name] = hull(old, new) if growing else new
-                    changed.append(stmt.dest.name)
-            elif type(stmt) is b.Call and stmt.dest and (result := self.result_of(stmt)):
-                known[stmt.dest.name] = result
-        self.visited.add(label)
-        return changed
-
-    def arriving(self, label: str, index: int) -> Interval:
-        intervals = [
-            self.at(jump.args[index], source, facts_on_edge(self.function, source, jump))
-            for source, jump in incoming(self.function)[label]
-            if source in self.visited
+    def arrivals(self, param: str) -> list[tuple[b.Atom, str, list[Fact]]]:
+        """Each argument for a block parameter, where it comes from, and what its jump shows."""
+        ways_in = incoming(self.function)[self.homes[param]]
+        return [
+            (arg, source, facts_on_edge(self.function, source, jump))
+            for arg, (source, jump) in zip(arguments(self.function)[param], ways_in, strict=True)
         ]
-        return min(low for low, _ in intervals), max(high for _, high in intervals)
 
-    def widened(self, param: b.Var, old: Interval, new: Interval) -> Interval:
-        if within(new, old):
-            return old
-        low, high = hull(old, new)
-        least, greatest = WHOLE[param.type]
-        self.guesses[param.name] = tries = self.guesses.get(param.name, 0) + 1
-        if not is_reentered(self.function, homes(self.function)[param.name]) and tries < 12:
-            return low, high
+    def depends_on(self, name: str) -> list[str]:
+        """The operands of a variable, and whatever they are known to have been compared with."""
+        expr = self.definitions.get(name)
+        if expr is not None and type(expr) is not b.Load:
+            used = [(atom, self.homes[name], list[Fact]()) for atom in atoms(expr)]
+        else:
+            used = self.arrivals(name) if name in arguments(self.function) else []
+        found: list[b.Atom] = []
+        for atom, label, also in used:
+            if type(atom) is b.Var and atom.type in INTEGERS:
+                found += [atom, *[fact.right for fact in self.facts(atom, label, also)]]
+        return [atom.name for atom in found if type(atom) is b.Var]
+
+    def solve(self, group: list[str]) -> None:
+        """Find the intervals of variables that depend on each other, and on known ones."""
+        if group[0] not in self.variables:
+            return  # A parameter of the function.
+        group.sort(key=self.position.__getitem__)
+        known, variables = self.known, [self.variables[name] for name in group]
+        for var in variables:
+            known[var.name] = self.compute(var)
+        if len(group) == 1:
+            return
+        growth: Counter[str] = Counter()
+        for _ in range(MOST_ROUNDS):
+            before = growth.total()
+            for var in variables:
+                old, new = known[var.name], self.compute(var)
+                if not within(new, old):
+                    growth[var.name] += 1
+                    known[var.name] = self.widened(var, old, hull(old, new), growth[var.name])
+            if growth.total() == before:
+                break
+        else:
+            known.update({var.name: WHOLE[var.type] for var in variables})
+        for var in variables:  # Take back what the jumps overshot.
+            known[var.name] = self.compute(var)
+
+    def compute(self, var: b.Var) -> Interval:
+        whole, label = WHOLE[var.type], self.homes[var.name]
+        if expr := self.definitions.get(var.name):
+            result = self.evaluate(expr, label, whole)
+            return result if result and within(result, whole) else whole
+        if var.name not in arguments(self.function):
+            calls = calls_in(blocks_by_label(self.function)[label])
+            return (
+                self.result_of(next(c for c in calls if type(c) is b.Call and c.dest is var))
+                or whole
+            )
+        # At first, what comes round a loop is not known yet.
+        arrived = [
+            self.at(arg, source, also)
+            for arg, source, also in self.arrivals(var.name)
+            if type(arg) is not b.Var or arg.name in self.known or arg.name not in self.variables
+        ]
+        return reduce(hull, arrived)
+
+    def widened(self, var: b.Var, old: Interval, new: Interval, tries: int) -> Interval:
+        if var.name in self.definitions or not is_reentered(self.function, self.homes[var.name]):
+            return new
+        (low, high), (least, greatest) = new, WHOLE[var.type]
         bounds = [least, least + 1, 0, greatest - 1, greatest]
         if tries <= GUESSES:
-            bounds += [
-                bound for bound in mentioned_bounds(self.function) if least < bound < greatest
-            ]
+            bounds += [each for each in mentioned_bounds(self.function) if least < each < greatest]
         return (
             max(bound for bound in bounds if bound <= low) if low < old[0] else low,
             min(bound for bound in bounds if bound >= high) if high > old[1] else high,

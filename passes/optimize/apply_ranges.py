@@ -13,11 +13,12 @@ from languages.blocks.types import INTEGERS
 from languages.kit import here
 from passes.analysis.conditions import Fact
 from passes.analysis.editing import with_blocks, with_body
-from passes.analysis.effects import is_arithmetic
 from passes.analysis.emitting import Code, integer
 from passes.analysis.intervals import INT32, WHOLE, Interval, exact, within
 from passes.analysis.optimization import informed_optimization
 from passes.analysis.ranges import Ranges, informed_ranges
+
+NARROWING = frozenset({"div", "udiv", "rem", "urem", "and", "shr", "sar"})
 
 
 @informed_optimization
@@ -50,11 +51,14 @@ def cheaper(stmt: b.Assign, label: str, known: Ranges, code: Code) -> b.Expr | N
     value = stmt.value
     if type(value) is b.Select and (holds := decide(value, label, known)) is not None:
         return value.then if holds else value.otherwise
-    if stmt.dest.type not in INTEGERS or isinstance(value, b.Atom):
+    if stmt.dest.type not in INTEGERS or type(value) in (b.Load, b.Convert):
         return None
-    low, high = known.of(stmt.dest)
-    if low == high and is_arithmetic(stmt):
-        return integer(low, stmt.dest.type)
+    if type(value) is b.Binary:
+        if value.op not in NARROWING:
+            return None
+        low, high = known.of(stmt.dest)
+        if low == high:
+            return integer(low, stmt.dest.type)
     match value:
         case b.Binary("div" | "rem" as op, x, b.Int(divisor) as right) if divisor > 1:
             return division(op, x, right, known.at(x, label), code)

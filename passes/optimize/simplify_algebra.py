@@ -24,7 +24,7 @@ from passes.analysis.editing import stand_in, with_blocks, with_body
 from passes.analysis.effects import COPIES
 from passes.analysis.folding import fold
 from passes.analysis.optimization import optimization
-from passes.analysis.patterns import Rules, parts
+from passes.analysis.patterns import Rules
 
 TABLE = """
     x + 0 -> x
@@ -140,6 +140,7 @@ RULES = Rules(
     is_power=lambda number: number > 0 and number & (number - 1) == 0,
     log2=lambda number: number.bit_length() - 1,
 )
+MATCHED = frozenset({b.Binary, b.Compare, b.Unary, b.Convert})
 
 
 @optimization
@@ -171,7 +172,7 @@ class Simplifier:
         return with_body(block, self.body, end)
 
     def assign(self, stmt: b.Assign) -> b.Atom:
-        value: Any = self.simplified(stmt.value)
+        value: Any = stmt.value if type(stmt.value) is b.Load else self.simplified(stmt.value)
         if type(value) in COPIES and (atom := stand_in(stmt.dest, value)):
             self.values[stmt.dest.name] = atom
             return atom
@@ -217,8 +218,8 @@ class Simplifier:
 
 
 def is_integer_arithmetic(expr: b.Expr) -> bool:
-    found = parts(expr)
-    return bool(found) and type_of(found[1]) in INTEGERS
+    operand = getattr(expr, "left", None) or getattr(expr, "operand", None)
+    return type(expr) in MATCHED and getattr(operand, "type", "i64") in INTEGERS
 
 
 def constant_last(expr: b.Expr) -> b.Expr:

@@ -63,7 +63,7 @@ REMOVES = {
     "thread-jumps": ("void f(int x) { int t = 0; if (x) g(), t = 777; if (t) g(); }", "777"),
     "convert-ifs": ("int f(int x, int y) { if (x < y) x = y + 1; return x; }", "goto"),
     "factor-selections": (
-        "int f(void) { int s = 0, x; while ((x = next())) if (x > 9) s += x; return s; }",
+        "int f(void) { int s = 0, x; do if ((x = next()) > 9) s += x; while (x); return s; }",
         r"\A(?!.* else 0\n)",
     ),
     "reassociate": ("int f(int a, int b, int c) { return a + b + c - a - c + b - b; }", " [-+] "),

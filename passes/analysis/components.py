@@ -1,0 +1,30 @@
+"""The strongly connected components of a graph that is explored on demand (Tarjan's algorithm)."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterable
+
+
+class Components:
+    """Calls `found` with each group of nodes that reach each other, after the groups below it."""
+
+    def __init__(
+        self, successors: Callable[[str], Iterable[str]], found: Callable[[list[str]], None]
+    ) -> None:
+        self.successors, self.found = successors, found
+        self.open: list[str] = []
+        self.lowest: dict[str, int] = {}  # The earliest open node that each node reaches.
+
+    def visit(self, node: str) -> int:
+        lowest = self.lowest
+        if node not in lowest:
+            lowest[node] = start = len(self.open)
+            self.open.append(node)
+            lowest[node] = min([start, *[self.visit(each) for each in self.successors(node)]])
+            if lowest[node] == start:
+                group = self.open[start:]
+                del self.open[start:]
+                lowest.update(dict.fromkeys(group, sys.maxsize))
+                self.found(group)
+        return lowest[node]
