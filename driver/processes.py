@@ -114,7 +114,7 @@ def limit_cpu_time(pid: int, seconds: float) -> None:
 
 
 @contextmanager
-def larger_stacks(size: int) -> Iterator[None]:
+def stack_limit(size: int) -> Iterator[None]:
     """Children started inside get that much stack, as far as the system allows."""
     if sys.platform != "linux":
         yield

@@ -16,7 +16,7 @@ from driver.checker.verdicts import EXECUTABLE, Behaviour, Problem, Report, Row
 from driver.job import Job, reject_if_invalid
 from driver.options import DEFAULT_STEPS
 from driver.pipeline import run_stages
-from driver.processes import larger_stacks
+from driver.processes import stack_limit
 from languages.execution.memory import STACK_BYTES
 from languages.kit import Program
 from languages.source import CompileError
@@ -129,7 +129,7 @@ def check_executable(job: Job, program: Program, stdin: bytes, expected: Behavio
     except BadAssembly as error:
         return row.failing(Problem("form", str(error)))
     if ran.status == -signal.SIGSEGV:  # Interpreters have more stack than a process usually gets.
-        with larger_stacks(4 * STACK_BYTES):
+        with stack_limit(4 * STACK_BYTES):
             if not difference_of_executable(expected, execute(job, program, stdin)):
                 return row._replace(verdict="inconclusive")
     return row.failing(difference_of_executable(expected, ran))

@@ -1,0 +1,143 @@
+import json
+import os
+
+import pytest
+
+from driver.checker import check
+from driver.checker.report import conclusion
+from driver.options import host_target
+from driver.processes import stack_limit
+from languages.egg import forms as e
+from languages.kit import map_children
+from languages.source import CompileError
+
+PROGRAM = "def down(n): if n == 0: 0 else: down(n - 1)\nlet x = print(5) in\n(down(3), x + 7)"
+
+
+def spoiled(job, name, spoil):
+    """The job, with `spoil` applied to every form that the named pass gives."""
+    (stage,) = [stage for stage in job.stages if stage.name == name]
+
+    def walk(form):
+        return spoil(map_children(form, walk))
+
+    return job.replacing(name, lambda program: walk(stage(program)))
+
+
+def number(old, new):
+    return lambda form: new if form == e.Num(old) else form
+
+
+def test_a_right_pipeline(run, write):
+    result = run("check", write("a.egg", PROGRAM), "--json")
+    report, passes = json.loads(result.out), json.loads(run("passes", "a.egg", "--json").out)
+    assert (result.status, report["ok"], report["failed_pass"]) == (0, True, None)
+    assert [(row["name"], row["language"]) for row in report["passes"]] == [
+        (row["name"], row["output"]) for row in passes
+    ]
+    assert all(row["verdict"] == "ok" and row["steps"] > 0 for row in report["passes"])
+    assert report["executable"] == "ok"
+
+
+@pytest.mark.parametrize("name", ["parse", "uniquify", "anf"])
+def test_a_changed_constant_shows_what_was_expected_and_where(job, name):
+    broken = spoiled(job(PROGRAM, "egg"), name, number(5, e.Num(6)))
+    report = check(broken)
+    assert (report.failed_pass, report.status) == (name, 1)
+    assert (report.problem.expected, report.problem.seen) == (r"'5\n'", r"'6\n'")
+    assert "print(6)" in conclusion(report, broken)
+    assert "program:2:9" in conclusion(report, broken)
+    assert report.rows[-1].verdict == "not run"
+
+
+@pytest.mark.parametrize(
+    "spoil, check_name, words",
+    [
+        (number(7, e.Word(14)), "form", "Word, which is not in"),
+        (number(7, e.Var("ghost")), "invariant variables-bound", "ghost"),
+        (number(7, e.Bool(True)), "behaviour", "expected a number"),
+        (number(1, e.Num(0)), "behaviour", "runs on"),
+        (lambda form: form.operand if type(form) is e.Print else form, "behaviour", "line 1"),
+        (lambda form: 1 / 0, "run", "ZeroDivisionError"),
+    ],
+)
+def test_each_kind_of_fault(job, spoil, check_name, words):
+    broken = spoiled(job(PROGRAM, "egg"), "uniquify", spoil)
+    report = check(broken)
+    assert (report.failed_pass, report.problem.check) == ("uniquify", check_name)
+    assert words in conclusion(report, broken)
+
+
+def test_a_different_error_with_the_same_status(job):
+    broken = spoiled(job("(1, 2)[5]", "egg"), "anf", number(5, e.Num(-5)))
+    assert "index too small" in check(broken).problem.seen
+
+
+def test_the_first_of_two_faults_is_named(job):
+    broken = spoiled(job(PROGRAM, "egg"), "uniquify", number(7, e.Num(8)))
+    assert check(broken.replacing("tag-encode", lambda program: None)).failed_pass == "uniquify"
+
+
+def test_a_pass_that_never_returns(job):
+    def loop(program):
+        while True:
+            pass
+
+    report = check(job(PROGRAM, "egg").replacing("anf", loop), pass_seconds=0.3)
+    assert report.failed_pass == "anf" and "still running" in report.problem.message
+
+
+def test_a_pass_that_rejects_a_valid_program(job):
+    def reject(program):
+        raise CompileError("no")
+
+    assert check(job("1", "egg").replacing("check-well-formed", reject)).problem.check == "run"
+    with pytest.raises(CompileError):
+        check(job("x", "egg").replacing("check-well-formed", reject))
+
+
+def test_the_executable_is_checked_last(run, write):
+    result = run("check", write("a.egg", "1"), "--json", "--runner", "true")
+    assert (result.status, json.loads(result.out)["failed_pass"]) == (1, "executable")
+
+
+@pytest.mark.parametrize(
+    "name, text, reason",
+    [
+        ("a.egg", "def f(n): f(n) f(0)", "step limit"),
+        ("a.sy", "void f() { int a[9000000]; a[0] = 1; f(); } int main() { f(); }", "exhausts"),
+        ("a.sy", "int z;\nint main() {\n  return 1 / z;\n}", "a.sy:3:"),
+        ("a.c", "int getpid(void); int main(void) { return getpid(); }", "getpid"),
+    ],
+)
+def test_inconclusive(run, write, name, text, reason):
+    result = run("check", write(name, text), "--steps", "1000")
+    assert result.status == 3 and reason in result.out
+    report = json.loads(run("check", name, "--steps", "1000", "--json").out)
+    assert (report["ok"], report["failed_pass"]) == (False, None)
+
+
+@pytest.mark.skipif(host_target() != "x86-64", reason="needs a native run")
+def test_no_pass_is_blamed_when_only_the_real_stack_is_too_small(job):
+    with stack_limit(8 << 20):
+        report = check(job("int main(void) { volatile char a[9000000]; return a[0] = 0; }", "c"))
+    assert report.failed_pass is None and "stack overflows" in report.inconclusive
+
+
+def test_form_is_checked_even_when_behaviour_cannot_be(job):
+    broken = job("def f(n): f(n + 1) f(0)", "egg").replacing("anf", lambda program: program)
+    assert check(broken, steps=100).failed_pass == "anf"
+
+
+def test_input_reaches_every_stage(run, write):
+    write("a.sy", "int main() { return 100 / getint(); }")
+    assert run("check", "a.sy", "--input", write("a.in", "5")).status == 0
+    assert run("check", "a.sy", "--input", write("a.in", "0")).status == 3
+
+
+def test_compile_with_check_writes_nothing_when_a_pass_fails(run, write):
+    write("a.egg", PROGRAM)
+    replace = "anf=" + write("mine.py", "def anf(program): return program")
+    result = run("compile", "a.egg", "--check", "--replace", replace)
+    assert result.status == 1 and "the pass anf" in result.err and not os.path.exists("a")
+    assert run("compile", "a.egg", "--check").status == 0 and os.path.exists("a")

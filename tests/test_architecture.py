@@ -1,0 +1,64 @@
+"""Imports run one way, from `driver` to `passes` to `languages`, and no pass imports another."""
+
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from driver.options import LANGS
+from driver.pipeline import includes, pipeline
+from languages.source import Text
+
+ROOT = Path(__file__).parent.parent
+PIPELINES = [(lang, level) for lang in LANGS for level in (0, 2)]
+
+
+def imports(package):
+    """Each (importer, imported) below a package, as dotted names."""
+    for path in sorted((ROOT / package).rglob("*.py")):
+        module = ".".join(path.relative_to(ROOT).with_suffix("").parts)
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                yield from ((module, alias.name) for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                assert node.level == 0, f"{module} has a relative import"
+                yield module, node.module
+                yield from ((module, f"{node.module}.{alias.name}") for alias in node.names)
+
+
+@pytest.mark.parametrize(
+    "package, above",
+    [("languages", {"passes", "driver"}), ("passes", {"driver"}), ("driver", {"benchmarks"})],
+)
+def test_imports_run_one_way(package, above):
+    found = list(imports(package))
+    assert found
+    assert [pair for pair in found if pair[1].partition(".")[0] in above] == []
+
+
+def test_no_pass_imports_another():
+    stages = [stage for each in PIPELINES for stage in pipeline(*each)]
+    passes = {"passes." + stage.module.replace("/", ".") for stage in stages}
+    assert [pair for pair in imports("passes") if pair[1] in passes] == []
+
+
+@pytest.mark.parametrize("lang, level", PIPELINES)
+def test_each_pass_takes_what_the_one_before_gives(lang, level):
+    language = Text
+    for stage in pipeline(lang, level):
+        assert includes(stage.input, language), f"{stage.name} cannot take {language}"
+        assert stage.output.interpreter
+        language = stage.output
+
+
+def test_compiling_loads_only_what_it_needs(tmp_path):
+    (tmp_path / "a.egg").write_text("1")
+    script = "import sys, driver.main as m; assert m.call(sys.argv[1:]) == 0; print(*sys.modules)"
+    words = ["compile", "-S", tmp_path / "a.egg", "-o", tmp_path / "a.s"]
+    command = [sys.executable, "-c", script, *words]
+    loaded = subprocess.check_output(command, cwd=ROOT, text=True).split()
+    unneeded = {"typeguard", "rich", "jinja2", "unicorn", "subprocess", "passes.c.parse"}
+    assert "passes.egg.parse" in loaded
+    assert unneeded.intersection(loaded) == set()
