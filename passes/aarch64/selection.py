@@ -72,7 +72,12 @@ class Selection(ArmSelector):
         return self.emit("smaddl", dest, *factors, self.variable(start))
 
     def convert(self, dest: b.Var, value: b.Convert) -> None:
-        if value.op == "high":
+        made = self.definition(value.operand) if value.op == "sext" else None
+        if type(made) is b.Load and made.kind == "i32":
+            self.absorb(value.operand)
+            op, memory = self.access("ldrsw", made.address, "i32")
+            self.emit(op, dest, memory)
+        elif value.op == "high":
             self.assign(dest, tree("shr", value.operand, 32))
         elif value.op in RESIZING:
             self.emit(RESIZING[value.op], dest, self.variable(value.operand))

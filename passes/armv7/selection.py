@@ -24,8 +24,8 @@ class Selection(ArmSelector):
         whole, first_bit = self.target.views.get(get.register, (get.register, 0))
         if first_bit:
             self.emit("mov.from_upper", dest, Reg(whole))
-        else:
-            self.move(dest, Reg(whole), get.type)
+        else:  # A copy of all of it, so that one into the same register leaves the upper half.
+            self.move(dest, Reg(whole), get.type if whole == get.register else "f64")
 
     def put(self, put: Put) -> None:
         whole, first_bit = self.target.views.get(put.register, (put.register, 0))
@@ -51,7 +51,11 @@ class Selection(ArmSelector):
             super().convert(dest, value)
 
     def choose(self, dest: b.Var, condition: str, then: b.Atom, otherwise: b.Atom) -> None:
-        if then == dest or (is_short(otherwise) and not is_short(then)):
+        def cost(moved: b.Atom, kept: b.Atom) -> int:
+            is_built = type(moved) is not b.Var and not is_short(moved)
+            return is_built + (type(kept) is not b.Var or not self.is_spent(kept, dest))
+
+        if cost(otherwise, then) < cost(then, otherwise):
             condition, then, otherwise = OPPOSITE[condition], otherwise, then
         chosen = temporary(dest.type)
         other = Imm(then.value) if type(then) is b.Int and is_short(then) else self.variable(then)

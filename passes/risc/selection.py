@@ -103,6 +103,10 @@ class LoadStoreSelector(Selector):
         fits = opcode.operands[-1].immediate if opcode else None
         return fits is not None and fits(number)
 
+    def is_spent(self, atom: b.Atom, dest: b.Var) -> bool:
+        """Is its value needed no more, so that the result can take over its register?"""
+        return type(atom) is not b.Var or atom == dest or self.uses[atom.name] <= 1
+
     def tested(self, test: b.Test, left: b.Atom, right: b.Atom) -> tuple[b.Test, b.Atom, b.Atom]:
         """The same test, with any constant on the right, and `x & y == 0` as one of bits."""
         if type(left) in (b.Int, b.Float):

@@ -48,7 +48,16 @@ class Selection(LoadStoreSelector):
         return self.emit(name + w, dest, left, self.variable(right))
 
     def arithmetic(self, dest: b.Var, op: b.Operator, left: b.Atom, right: b.Atom) -> None:
-        self.operate(op, plain(type_of(left)), dest, self.variable_or_zero(left), right)
+        match op, self.definition(left) if op == "shl" else None, right:
+            case "shl", b.Convert("zext", _, narrow), b.Int(count) if count < 32:
+                self.absorb(left)
+                return self.widen_unsigned(dest, narrow, count)
+        return self.operate(op, plain(type_of(left)), dest, self.variable_or_zero(left), right)
+
+    def widen_unsigned(self, dest: b.Var, narrow: b.Atom, count: int) -> None:
+        """Zero-extension takes two shifts, and the second can leave the value shifted left."""
+        at_top = tree("shl", Subtree(self.variable(narrow), "i64"), 32)
+        self.assign(dest, tree("shr", at_top, 32 - count))
 
     def unary(self, dest: b.Var, value: b.Unary) -> None:
         operand, kind = value.operand, type_of(value)
@@ -68,7 +77,7 @@ class Selection(LoadStoreSelector):
         if op == "sext":
             self.move(dest, operand, "i64")
         elif op == "zext":
-            self.assign(dest, tree("shr", tree("shl", Subtree(operand, "i64"), 32), 32))
+            self.widen_unsigned(dest, operand, 0)
         elif op == "trunc":
             self.emit("addiw", dest, operand, Imm(0))
         elif op == "high":
@@ -127,7 +136,10 @@ class Selection(LoadStoreSelector):
                 return self.step_from(dest, value, otherwise, step)
         if dest.type in FLOATS or "mv.eq" not in self.target.opcodes:
             return super().select(dest, value)
-        if type_of(value.left) not in FLOATS and (then == dest or is_zero(otherwise)):
+        is_better = is_zero(otherwise) or (
+            self.is_spent(then, dest) and not self.is_spent(otherwise, dest)
+        )
+        if type_of(value.left) not in FLOATS and is_better:
             test, then, otherwise = NEGATED[test], otherwise, then
         name, first, second = self.condition(test, value.left, value.right)
         chosen, other = temporary(dest.type), self.variable_or_zero(then)
