@@ -11,6 +11,7 @@ from languages.c.invariants import (
     memory_explicit,
     names_declared,
     names_unique,
+    statics_constant,
     structs_stay_put,
     well_typed,
 )
@@ -75,6 +76,7 @@ ConstantC = LiftedC.derive(
     "ConstantC",
     about="static variables start from constants",
     add=[c.Address],
+    require=[statics_constant],
 )
 
 AssignedC = ConstantC.derive(

@@ -152,6 +152,17 @@ def require_promoted(form: Form, *operands: c.Expr) -> None:
             raise Violation(f"an operand of type {quoted(own)} is not promoted", form)
 
 
+def statics_constant(unit: c.Unit) -> None:
+    """Each entry of a top-level variable is a number, or an address that the linker knows."""
+    for each in unit.definitions:
+        if isinstance(each, c.Definition) and isinstance(each.init, c.Entries):
+            for entry in each.init.entries:
+                match entry.value:
+                    case c.Int() | c.Float() | c.Address(_, c.Global()):
+                        continue
+                raise Violation(f"{each.name} does not start from a constant", entry)
+
+
 def structs_stay_put(unit: c.Unit) -> None:
     """No struct is assigned, passed, returned or chosen: only its address is."""
     for form in every(unit, c.Assign, c.Call, c.Conditional, c.Comma, c.Function):

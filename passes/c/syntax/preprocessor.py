@@ -19,11 +19,13 @@ MARKER = re.compile(r'# (\d+) "(.*)"([ \d]*)$')
 ERROR = re.compile(r"^(.*?):(\d+):(\d+): (?:fatal )?error: (.*)", re.MULTILINE)
 MAIN_FILE = "<stdin>"
 TIME_LIMIT = 60
+LOOK_AHEAD = 40
 
 
 def command(source: Source, posix: bool) -> list[str]:
     zig, triple = zig_command(), TRIPLES[source.target]
     library, machine = Path(zig[0]).parent / "lib", triple.partition("-")[0]
+    triple = triple.replace("x86-", "i686-")  # As clang spells it.
     folders = [f"{machine}-linux-musl", "generic-musl", "any-linux-any"]
     system = [
         OUR_HEADERS,
@@ -144,6 +146,12 @@ def realigned(output: str, written: str) -> dict[int, int]:
         return {a.start() + 1: b.start() + 1 for a, b in zip(now, before, strict=False)}
     head = len(os.path.commonprefix(texts))
     tail = len(os.path.commonprefix([each[head:][::-1] for each in texts]))
-    middle = [before[min(head, len(before) - 1)]] * (len(now) - head - tail)
-    matched = before[:head] + middle + before[len(before) - tail :]
+    matched, place = before[:head], min(head, len(before) - 1)
+    for text in texts[0][head : len(now) - tail]:
+        # A name may be a macro's argument, further on. Anything else can only follow its name.
+        ahead = texts[1][place : place + (LOOK_AHEAD if text.isidentifier() else 2)]
+        place += ahead.index(text) if text in ahead else 0
+        matched.append(before[place])
+        place = min(place + (text in ahead), len(before) - 1)
+    matched += before[len(before) - tail :]
     return {a.start() + 1: b.start() + 1 for a, b in zip(now, matched, strict=True)}

@@ -11,6 +11,7 @@ from languages.c.builders import constant
 from languages.c.constants import Evaluator, KnownValues, NotConstant
 from languages.c.initializers import entries
 from languages.c.type_rules import (
+    operand,
     quoted,
     require_assignable,
     same_but_qualifiers,
@@ -75,6 +76,7 @@ class SysYParser(Parser):
     def __init__(self, text: str) -> None:
         super().__init__(Tokens(text, SYSY_TOKENS))
         self.scopes.visible.clear()
+        self.argument_start = 0
         self.evaluator = Evaluator(lambda name: self.scopes.visible[name].known)
 
     def unit(self) -> c.Unit:
@@ -163,7 +165,10 @@ class SysYParser(Parser):
     def expression(self) -> c.Expr:
         return self.binary(1)
 
-    assignment = expression
+    def assignment(self) -> c.Expr:
+        """An argument or an initializer."""
+        self.argument_start = self.index
+        return self.binary(1)
 
     def parenthesized_type(self) -> Type:
         self.fail("SysY has no casts")
@@ -194,12 +199,13 @@ class SysYParser(Parser):
 
     def unary(self) -> c.Expr:
         """With no pointers, an array can only be an argument, and a function only be called."""
-        start, expr = self.index, super().unary()
+        start, is_argument = self.index, self.index == self.argument_start
+        expr = super().unary()
         if isinstance(expr, c.Var | c.Global | c.Index):
             own = type_of(expr)
             if isinstance(own, Array | Pointer | Signature):
-                whole = self.kinds[start - 1] in "(," and self.kinds[self.index] in "),"
-                if isinstance(own, Signature) or not (whole and self.depths["an expression"]):
+                whole = is_argument and self.kinds[self.index] in (")", ",")
+                if isinstance(own, Signature) or not whole:
                     self.fail(f"expected a number, found {quoted(own)}", self.position(start))
         return expr
 
@@ -208,8 +214,8 @@ class SysYParser(Parser):
         if isinstance(callee, c.Global) and isinstance(callee.type, Signature):
             any_rank = self.scopes.linked[callee.name].from_library
             for index, param in enumerate((callee.type.params or ())[: len(args)]):
-                given = value_type(args[index]) if isinstance(param, Pointer) else None
-                if isinstance(given, Pointer) and isinstance(param, Pointer):
+                if isinstance(param, Pointer):
+                    given = operand(args[index], Pointer, "expected an array")
                     element = innermost(given.target) if any_rank else given.target
                     if same_but_qualifiers(element, param.target) and given != param:
                         args[index] = c.Cast(param, args[index], at=args[index].at)

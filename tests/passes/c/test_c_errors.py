@@ -1,0 +1,152 @@
+"""Each kind of error. An `@` marks the place that the diagnostic must point to."""
+
+import pytest
+
+from languages.kit.depth import NESTING_LIMIT
+from languages.source import CompileError
+
+IN_C = [
+    ("int x = 1 @2;", "expected ',' or ';', found '2'"),
+    ("int f(void) { return 1@\n}", "expected ';'"),
+    ("int f(void) { return 1 + @; }", "expected an expression"),
+    ("int f(void) { if (1) @int x; }", "expected a statement"),
+    ("int f(void) {@", "expected '}' to close the '{' on line 1"),
+    ("int x; @/* open", "never ends"),
+    ('char *s = @"open;', "does not end on its line"),
+    ("int x = @`;", "stray '`'"),
+    ("int x = @09;", "not a valid number"),
+    ("long x = @99999999999999999999;", "too large"),
+    ("int x = @'\\q';", "not a valid escape"),
+    ("@long short x;", "is not a type"),
+    ("static @extern int x;", "cannot be used with 'static'"),
+    ("int f(void) { return @y; }", "'y' is not declared"),
+    ("void f(int a) { int @a; }", "already declared"),
+    ("int x; long @x;", "but was 'int' before"),
+    ("int x = 1; int @x = 2;", "already defined"),
+    ("int x; static int @x;", "with and without 'static'"),
+    ("static int g(void); int f(void) { return @g(); }", "never defined"),
+    ("struct s @x = {1};", "incomplete type"),
+    ("struct s { int a, @a; };", "already has a member 'a'"),
+    ("struct s; union @s *p;", "was declared with 'struct'"),
+    ("struct s { int a; } v; int f(void) { return v.@b; }", "has no member 'b'"),
+    ("int a[@0];", "must be positive"),
+    ("int a[2] = {1, 2, @3};", "too many initializers"),
+    ("int a[2] = {@[2] = 1};", "has no element 2"),
+    ('char s[2] = @"abc";', "do not fit"),
+    ("int y; int x = @y;", "must be a constant"),
+    ("int x = 1 @/ 0;", "division by zero"),
+    ("void f(void) { int y; static int *p = &@y; }", "must be a constant"),
+    ('@_Static_assert(0, "no");', 'static assertion failed: "no"'),
+    ("void f(void) { 1 @= 2; }", "not a value"),
+    ("void f(const int *p) { *p @= 2; }", "which is constant"),
+    ("struct s { const int a; } v, w; void f(void) { v @= w; }", "a member of"),
+    ("void f(register int r) { @&r; }", "has no address"),
+    ("void f(const char *p) { char *q = @p; }", "would lose a qualifier"),
+    ("int *p = @1;", "cannot initialize 'int *'"),
+    ("double f(double d) { return d @% 2; }", "'%' cannot combine 'double' and 'int'"),
+    ("void f(void *p) { p@++; }", "needs the size of 'void'"),
+    ("int f(int a) { return @f(); }", "'f' takes 1 argument, not 0"),
+    ("int g(); int f(void) { return @g(1.0); } int g(int a) { return a; }", "do not fit"),
+    ("int f(int a) { return @a(); }", "only a function can be called"),
+    ("void f(void) { @return 1; }", "cannot return a value"),
+    ("int f(void) { return sizeof(1 @+ f); }", "needs the size"),
+    ("void f(void) { @break; }", "not in a loop"),
+    ("void f(void) { @goto out; }", "no label 'out'"),
+    ("void f(char c) { switch (c) { case 1: @case 4294967297: ; } }", "already has a case 1"),
+    # What is out, by name.
+    ("void f(int n) { int a[@n]; }", "variable-length array"),
+    ("struct s { int a @: 3; };", "bit-field"),
+    ("long double @x;", "'long double'"),
+    ("double x = @1.0L;", "'long double'"),
+    ("#include <math.h>\nint f(void) { return @sqrtl(2); }", "'long double'"),
+    ("double @_Complex z;", "'_Complex'"),
+    ("@_Atomic int a;", "'_Atomic'"),
+    ("int x = @_Generic(1, int: 2);", "'_Generic'"),
+    ("int @f(int n, ...) { return n; }", "variadic function"),
+    ("#include <setjmp.h>\njmp_buf b; int f(void) { return @setjmp(b); }", "'setjmp'"),
+    ('int *s = @L"wide";', "wide strings"),
+    ('void f(void) { @asm("nop"); }', "inline assembly"),
+    ('void f(void) { @__asm__ volatile("nop"); }', "inline assembly"),
+    ("int f(@a, b) int a, b; { return a; }", "old-style"),
+    ("int x @__attribute__((unused));", "GNU extension '__attribute__'"),
+    ("int y; @typeof(y) x;", "GNU extension 'typeof'"),
+    ("int f(void) { return (@{ 1; }); }", "GNU extension"),
+    ("int f(int x) { return @__builtin_clz(x); }", "GNU extension '__builtin_clz'"),
+    ("@#pragma pack(1)\nint x;", "'#pragma pack'"),
+    # Places survive the preprocessor.
+    ("#include @<nothing.h>\n", "'nothing.h' file not found"),
+    ("#define N 100\n\nint  f(void)  /* c */ {\treturn N +   @y; }", "'y' is not declared"),
+    ("#define N 100\nint f(void) { return N + @y + N; }", "'y' is not declared"),
+    ("#define BAD (1 + y)\nint x = 2 * @BAD;", "'y' is not declared"),
+]
+IN_SYSY = [
+    ("int f() { return 0; }@", "no function 'main'"),
+    ("int main() { return @x; }", "'x' is not declared"),
+    ("int a; int @a; int main() {}", "already defined"),
+    ("int f()@; int main() {}", "expected '{'"),
+    ("int main() { int @*p; }", "expected a name"),
+    ("int main() { return @(int)1.5; }", "no casts"),
+    ("int main() { @for (;;) {} }", "no such keyword"),
+    ("int main() { int a; if (a @= 1) {} }", "expected ')'"),
+    ("int main() { return @1u; }", "not a valid number"),
+    ("const int N = 1; int main() { N @= 2; }", "'N', which is constant"),
+    ("const int A[1] = {}; int main() { A[0] @= 2; }", "which is constant"),
+    ("int main() { const int @n; }", "needs a value"),
+    ("int main() { int n = 1; const int m = @n; }", "must be known"),
+    ("int main() { int n = 1; int a[@n]; }", "must be a constant"),
+    ("int a[2] = {1, @2.5}; int main() {}", "a float cannot initialize"),
+    ("int a[2][1] = {1, 2, @3}; int main() {}", "too many initializers"),
+    ("int main() { return 1.5 @% 2; }", "'%' cannot combine"),
+    ("int a[2]; int main() { return @a + 1; }", "expected a number"),
+    ("int a[2]; int main() { if (@a) {} }", "expected a number"),
+    ("int a[2]; int main() { return !(@a); }", "expected a number"),
+    ("int main() { putarray(1, @0); }", "expected an array"),
+    ("float a[2]; int main() { getarray(@a); }", "cannot be passed as 'int *'"),
+    ("void f(int p[][3]) {} int a[2][2]; int main() { f(@a); }", "cannot be passed"),
+    ("int main() { @putint(1, 2); }", "takes 1 argument, not 2"),
+    ("int main() { return @putch(1); }", "'void' cannot be returned"),
+    ('int main() { putint(@"s"); }', "only be the format"),
+    ("int main() { @continue; }", "not in a loop"),
+]
+
+
+@pytest.mark.parametrize(
+    "lang, marked, phrase", [("c", *row) for row in IN_C] + [("sysy", *row) for row in IN_SYSY]
+)
+def test_error(compiled, lang, marked, phrase):
+    with pytest.raises(CompileError) as raised:
+        compiled(marked.replace("@", ""), lang, "explicate-control")
+    ((message, at),) = raised.value.diagnostics
+    before = marked.partition("@")[0].split("\n")
+    assert phrase in message
+    assert at == (len(before), len(before[-1]) + 1, "")
+
+
+def test_an_error_in_the_users_header_points_there(driver, tmp_path):
+    (tmp_path / "inc").mkdir()
+    (tmp_path / "inc" / "a.h").write_text("int fine;\nint bad =  SIZE + oops;\n")
+    (tmp_path / "a.c").write_text('#include "a.h"\n')
+    result = driver("compile", "a.c", "-S", "-I", "inc", "-D", "SIZE=3")
+    assert "a.h:2:19: error: 'oops' is not declared" in result.stderr
+
+
+NESTS = {
+    "parentheses": lambda n: f"int main() {{ return {'(' * n}1{')' * n}; }}",
+    "signs": lambda n: f"int main() {{ return {'- ' * n}1; }}",
+    "blocks": lambda n: f"int main() {{ {'{' * n}{'}' * n} }}",
+    "ifs": lambda n: f"int main() {{ {'if (1) ' * n}; }}",
+    "braces": lambda n: f"int x = {'{' * n}1{'}' * n};",
+}
+
+
+@pytest.mark.parametrize("shape", NESTS)
+def test_nesting_is_refused_just_past_the_limit(compiled, shape):
+    assert compiled(NESTS[shape](NESTING_LIMIT), "c", "explicate-control")
+    with pytest.raises(CompileError, match="limit of 5,000 levels"):
+        compiled(NESTS[shape](NESTING_LIMIT + 1), "c", "parse")
+
+
+@pytest.mark.parametrize("link", ["if (x) x = 0; else ", "x + "])
+def test_long_is_not_deep(compiled, link):
+    body = link * (NESTING_LIMIT + 10)
+    assert compiled(f"int main() {{ int x = 1; {body} x; }}", "sysy", "explicate-control")

@@ -1,0 +1,123 @@
+"""C programs with known results, through every pass of the front end and its interpreters."""
+
+import pytest
+
+LAST = "explicate-control"
+HEADERS = "".join(
+    f"#include <{name}.h>\n"
+    for name in "assert ctype errno float inttypes limits math stdalign stdarg stdbool stddef "
+    "stdint stdio stdlib stdnoreturn string time unistd".split()
+)
+
+# The numeral, and its type where `long` has 32 bits and where it has 64.
+CONSTANTS = """
+    2147483647              int                     int
+    2147483648              long_long               long
+    9223372036854775807     long_long               long
+    0x7fffffff              int                     int
+    0x80000000              unsigned_int            unsigned_int
+    020000000000            unsigned_int            unsigned_int
+    0x100000000             long_long               long
+    0x8000000000000000      unsigned_long_long      unsigned_long
+    1u                      unsigned_int            unsigned_int
+    4294967296U             unsigned_long_long      unsigned_long
+    0x100000000u            unsigned_long_long      unsigned_long
+    1l                      long                    long
+    2147483648L             long_long               long
+    0x80000000l             unsigned_long           long
+    0x100000000l            long_long               long
+    0x8000000000000000l     unsigned_long_long      unsigned_long
+    1ul                     unsigned_long           unsigned_long
+    4294967296LU            unsigned_long_long      unsigned_long
+    0x100000000ul           unsigned_long_long      unsigned_long
+    1ll                     long_long               long_long
+    0x1LL                   long_long               long_long
+    0x8000000000000000ll    unsigned_long_long      unsigned_long_long
+    1ull                    unsigned_long_long      unsigned_long_long
+    0x1LLU                  unsigned_long_long      unsigned_long_long
+"""
+
+
+@pytest.mark.parametrize("row", CONSTANTS.strip().split("\n"))
+def test_a_constant_has_the_first_type_that_holds_it(compiled, row):
+    numeral, *types = row.split()
+    for target, name in zip(("x86-32", "x86-64"), types, strict=True):
+        unit = compiled(f"double x = {numeral};", "c", until="parse", target=target)
+        assert unit.definitions[0].init.type.name == name.replace("_", " ")
+
+
+NESTED = "(1+2)+(" * 300 + "3" + ")" * 300
+# Definitions, the body of `main`, and what it returns.
+PROGRAMS = {
+    "narrowing": ("", "char x = 5678; return x;", 46),
+    "promotion": ("", "int i = 300; char x = 20; return i + x == 320 && sizeof(i + x) == 4;", 1),
+    "truth values": ("", "return (1 > 2) + 2 * (1 < 2) + 10 * sizeof(1L < 2L);", 42),
+    "signed meets unsigned": ("", "return -1 < 1u;", 0),
+    "sizes of constants": ("", "return 10 * sizeof(2147483648) + sizeof(0x80000000);", 84),
+    "deep sum": ("", f"return {NESTED} == 903;", 1),
+    "bool": ("", "_Bool b = 0.5, c = 256, d = &b; b++; return b + c + d;", 3),
+    "a float numeral is rounded once": ("", "return 1.00000005960464478f > 1.0f;", 1),
+    "compound assignment narrows": ("", "unsigned char c = 200; c += 1.5e2 - 100; return c >>= 1;", 125),
+    "the target is found once": ("int n, a[3]; int f(void) { return ++n; }", "a[f()] += 5; a[f()]++; return n * 100 + a[1] * 10 + a[2];", 251),
+    "the target is read after the call": ("int g = 1; int f(void) { g = 10; return 2; }", "g += f(); return g;", 12),
+    "designators": ("struct p { int a[2], b; } s[] = {1, 2, 3, [2].a = {4}, 5, [0].a[1] = 6};", "return sizeof s / 12 * 50 + s[0].a[1] + s[2].a[0] * s[2].b + s[1].b;", 176),
+    "a later initializer wins": ("", "int a[2][2] = {{1, 2}, [0] = {3}}; union { int i; char c; } u = {.i = -1, .c = 2}; return a[0][0] + a[0][1] + u.c;", 5),
+    "strings fill arrays": ("char t[][3] = {\"abc\", {\"d\"}, 'e'};", "char s[8] = \"x\" \"\\x79\"; return t[1][0] - t[0][2] + s[1] - s[0] + s[7] + sizeof t;", 11),
+    "anonymous members": ("struct s { char k; union { int i; struct { short a, b; }; }; };", "struct s v = {1, .b = 2, .a = 3}; return v.i >> 16;", 2),
+    "a struct is completed later": ("struct n; struct n *p; struct n { struct n *next; int v; } a[2] = {{a + 1}, {0, 7}};", "p = a; return p->next->v + (p[0].next - p);", 8),
+    "structs are copied": ("struct s { int a[9]; }; struct s f(struct s v) { v.a[8]++; return v; }", "struct s x = {{0}}, y; y = x = f(f(x)); return f(x).a[8] * 10 + (0 ? x : y).a[8];", 32),
+    "a struct comes back through a pointer": ("typedef struct { char c; double d; } S; S f(S s, int n) { s.c += n; return s; }", "S (*p)(S, int) = f; return (*p)((S){1, 2}, 3).c;", 4),
+    "a compound literal is set each time": ("int *g = (int[]){4, 5};", "int t = 0; for (int i = 0; i < 3; i++) t += ++*(int[2]){i}; return t + g[1];", 11),
+    "typedef names are scoped": ("typedef int T; int f(int T) { return T * T; }", "T a = 2; { T T = 3; a += T; } T: return f((T)a);", 25),
+    "enumerators": ("enum e { A = -1, B, C = B + 5, D };", "enum { A = 2 } x = A; int v[D]; return sizeof v + x;", 26),
+    "into a loop by a case": ("", "int n = 0, i = 5; switch (i % 2) { do { case 0: n += 10; case 1: n++; } while (--i > 3); } return n;", 12),
+    "many cases": ("int f(long n) { switch (n) { case -9: return 1; case 1: case 2: case 3: case 40: return 2; default: return 3; case 7: break; } return 4; }", "return f(-9) + f(40) * 4 + f(5) * 16 + f(7) * 40;", 217),
+    "static locals": ("int *f(void) { static int n = 3, *p = &n; ++*p; return p; }", "f(); return *f();", 5),
+    "extern reaches past a local": ("int x = 1;", "int x = 2; { extern int x; return x; }", 1),
+    "a private memset is not the library's": ("static int memset(int x) { return x; }", "int a[99] = {1}; return memset(a[50] + 3);", 3),
+    "a static initializer reads a constant": ("static const int n = 4; int m = n * 2;", "return m;", 8),
+    "declarators": ("int g(int x) { return x; } int (*f(void))(int) { return g; }", "int (*(*t[1])(void))(int) = {f}; return (**t[0])()(9);", 9),
+    "subscripts commute": ("", "int a[] = {1, 2, 3}, i = 1; return 2[a] + *(i + a) + *(&a[3] - 3u);", 6),
+    "alignment": ("_Alignas(64) char g; struct s { char a; _Alignas(8) char b; };", "_Alignas(16) char c; return (long)&g % 64 + (long)&c % 16 + sizeof(struct s) + _Alignof(short);", 18),
+    "no prototype": ("int f(); int g(void) { return f(2, 1.5f); } int f(int a, double b) { return a * b; }", "return g();", 3),
+    "digraphs and __func__": ("", "int a<:1:> = <%sizeof __func__%>; return a<:0:>;", 5),
+    "void arms": ("int n; void f(void) { n++; }", "n ? f() : (void)0; n || (f(), 0), n && (f(), 1); return n;", 2),
+    "every header": (HEADERS + "struct s { char c; int i[2]; };", "char a[offsetof(struct s, i[1])]; assert(CHAR_MIN < 0); return sizeof a + isnan(NAN) + !!signbit(-0.0f) + div(7, 2).rem + isdigit('1');", 12),
+    "POSIX's names are free": ("#include <stdio.h>\n#include <string.h>\nint index = 2; int getline(int n) { return n; }", "return getline(index);", 2),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_result(checked, name):
+    definitions, body, status = PROGRAMS[name]
+    assert checked(f"{definitions}\nint main(void) {{ {body} }}", "c", LAST).status == status
+
+
+@pytest.mark.parametrize("target, size, less", [("x86-32", 12, 0), ("armv7", 16, 0), ("x86-64", 16, 1)])
+def test_types_follow_the_target(checked, target, size, less):
+    text = "int main(void) { return 2 * sizeof(struct { char c; double d; }) + (-1L < 1u); }"
+    assert checked(text, "c", LAST, target=target).status == 2 * size + less
+
+
+def test_check_types_shows_each_conversion(job):
+    text = "double f(char c, float x) { c += 1; return c * 2u + x; }"
+    shown = job(text, "c", "check-types")
+    printed = shown.final_language.show(shown.run())
+    assert "c.1 = (char)((int)c.1 + 1);" in printed
+    assert "return (double)((float)((unsigned int)c.1 * 2u) + x.2);" in printed
+
+
+def test_only_what_needs_an_address_is_given_storage(compiled):
+    text = "void g(int *); int f(int a) { int b = a, c, d[2]; g(&c); g(d); return b; }"
+    (function,) = compiled(text, "c", LAST).functions
+    assert [each.name.partition(".")[0] for each in function.storage] == ["c", "d"]
+
+
+def test_a_header_adds_only_what_is_used(compiled):
+    unit = compiled(HEADERS + "int main(void) { return puts(0); }", "c", "parse")
+    assert [each.name for each in unit.definitions] == ["main"]
+
+
+def test_time_is_linked_by_its_64_bit_name(compiled):
+    text = "#include <time.h>\nint main(void) { return time(0); }"
+    assert "__time64" in repr(compiled(text, "c", LAST, target="x86-32"))
