@@ -31,7 +31,7 @@ MACHINES = {
     "riscv64": ("riscv64",),
     "riscv32": ("riscv32",),
 }
-DEFAULT_STEPS = 1_000_000
+DEFAULT_STEPS = 2_000_000
 
 
 class Options(NamedTuple):
