@@ -146,7 +146,7 @@ int main() {{
     int row[40] = {{}};
     starttime();
     int count = getarray(row), next = getch(), i = 0;
-    while (i < count) {{ {STEP * 30} i = i + 1; }}
+    while (i < count) {{ {STEP * 3} i = i + 1; }}
     putarray(count, row); putint(next); putch(32); putint(getch());
     stoptime();
     return 259;
@@ -155,11 +155,16 @@ int main() {{
 
 @pytest.mark.parametrize("level", [0, 2])
 def test_sysy_brings_its_own_library(assembly, checked, tmp_path, level):
-    stdin = b"3\r\n 10\t-20 +300x" + b" 1" * 90
+    stdin = b"3\r\n 10\t-20 +300x" + b" 1" * 9
     expected = checked(SYSY, "sysy", stdin=stdin, target="rars", level=level)
     rars = Rars(assembly(SYSY, "sysy", level=level), DEFAULT, tmp_path, stdin)
     assert (rars.stdout, rars.status) == (expected.stdout, 3)
     assert expected.stdout.endswith(b"\n120 -1")
+
+
+def test_a_branch_past_4_kib_is_lengthened(assembly, tmp_path):
+    text = f"int main() {{ if (getint()) {{ {'putint(100001);' * 300} }} return 9; }}"
+    assert Rars(assembly(text, "sysy"), DEFAULT, tmp_path, b"0").status == 9
 
 
 def test_names_and_data_from_c(assembly, tmp_path):
