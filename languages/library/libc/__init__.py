@@ -1,4 +1,4 @@
-"""The C library, as musl behaves. Each module registers its header's functions."""
+"""The C library, as the bundled one behaves. Each module registers its header's functions."""
 
 from languages.library import Library
 from languages.library.libc import ctype, math, stdio, stdlib, string

@@ -159,17 +159,19 @@ def atof(world: World, text: int) -> float:
 
 
 def seed(world: World) -> list[int]:
-    return [0]
+    return [1]
 
 
 @library.function("i32")
 def srand(world: World, start: int) -> None:
-    world.part(seed)[0] = unsigned(start - 1, 32)
+    world.part(seed)[0] = unsigned(start, 32)
 
 
 @library.function(result="i32")
 def rand(world: World) -> int:
-    """musl's sequence: the top 31 bits of Knuth's 64-bit linear congruential generator."""
+    """The bundled library's sequence: the top 31 bits of SplitMix64."""
     state = world.part(seed)
-    state[0] = unsigned(6364136223846793005 * state[0] + 1, 64)
-    return state[0] >> 33
+    mixed = state[0] = unsigned(state[0] + 0x9E3779B97F4A7C15, 64)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        mixed = unsigned((mixed ^ mixed >> shift) * factor, 64)
+    return (mixed ^ mixed >> 31) >> 33

@@ -1,4 +1,4 @@
-"""The interpreters' C library does what musl does: the checker runs both, and compares."""
+"""The interpreters' C library does what the one that executables link does."""
 
 import pytest
 
@@ -30,7 +30,7 @@ long long big = strtoll("99999999999999999999", 0, 10); printf("%lld %d %g ", bi
 for (int c = -1; c < 256; c += 9) printf("%d%d%d%x", !!isalnum(c), !!ispunct(c), !!(isspace)(c), toupper(c));
 """
 NUMBERS = r"""
-int e; double w; srand(7); printf("%d ", rand()); printf("%d %d ", rand(), abs(-3));
+int e; double w; printf("%d ", rand()); srand(7); printf("%d ", rand()); printf("%d %d ", rand(), abs(-3));
 printf("%g %g %g %g %g %g %g ", sqrt(2), floor(-.5), ceil(-.5), round(2.5), rint(2.5), fmod(7, -4), cbrt(27));
 printf("%g %g %g %g %g %g ", pow(2, .5), pow(0, -1), log(0), exp(1000), sinf(1), atan2(1, -1));
 printf("%g %g %ld %d ", fmax(NAN, 1), fma(2, 3, 4), lround(-2.5), isnan(sqrt(-1)));
@@ -43,7 +43,7 @@ double f = frexp(12, &e) + modf(3.25, &w); printf("%g %d %g %g", f, e, w, ldexp(
     [(FORMATS, b"[   42|42   |-0042|"), (SCANNING, b"7 12 8 abc def Z"), (TEXT, b"abcHHel"), (NUMBERS, b"")],
     ids=["printf", "scanf", "strings", "numbers"],
 )
-def test_the_stand_in_matches_musl(checked, executed, body, start):
+def test_the_stand_in_matches_the_real_one(checked, executed, body, start):
     text, stdin = f"{HEADERS}int main(void) {{{body}}}", b"12,010\n abcdef Z1.5e1 5 ff\nthe rest\n"
     interpreted = checked(text, "c", "parse", stdin=stdin).stdout
     assert interpreted.startswith(start)
