@@ -41,9 +41,9 @@ def can_flatten(loop: CountedLoop) -> bool:
                     return False
                 if loop.stride(reached.address) is None or loaded(kind) != kind:
                     return False
-            elif not is_speculable(stmt):
-                return False
-            elif not loop.runs_every_round(block.label) and may_be_unset(stmt):
+            elif not is_speculable(stmt) or (
+                may_be_unset(stmt) and not loop.runs_every_round(block.label)
+            ):
                 return False
     return True
 

@@ -25,19 +25,26 @@ from passes.analysis.definitions import (
     definitions,
     homes,
     incoming,
+    is_reentered,
     read_in,
     use_counts,
 )
 from passes.analysis.editing import passing, retarget, with_body
 from passes.analysis.effects import ARITHMETIC, COPIES, may_trap
 from passes.analysis.emitting import Code, integer
-from passes.analysis.ranges import is_reentered
 
 WHOLE = ("i32", "i64")
 
 
 def is_constant(atom: b.Atom | None, value: int) -> bool:
     return type(atom) is b.Int and atom.value == value
+
+
+def origin(atom: b.Atom, function: b.Function) -> b.Atom:
+    """Look through the parameters of blocks with one way in, such as preheaders."""
+    while type(atom) is b.Var and len(args := arguments(function).get(atom.name, [])) == 1:
+        atom = args[0]
+    return atom
 
 
 class SharedCode(Code):
@@ -73,9 +80,8 @@ class Induction:
         self.index = {param.name: index for index, param in enumerate(self.params)}
         self.entries = [e for e in incoming(function)[loop.header] if e[0] != self.latch.label]
         self.arriving = [temporary(param.type, param.name) for param in self.params]
-        self.starts: list[b.Atom] = list(
-            self.entries[0][1].args if len(self.entries) == 1 else self.arriving
-        )
+        given = self.entries[0][1].args if len(self.entries) == 1 else self.arriving
+        self.starts = [origin(atom, function) for atom in given]
         self.setup = SharedCode()
         self.learnt: dict[str, b.Expr] = {}
         self.steps: dict[tuple[str, bool], b.Atom | None] = {}
@@ -168,7 +174,7 @@ class Induction:
     def stride(self, address: b.Address) -> b.Atom | None:
         """The step of an address that is used in every round.
 
-        If its index wrapped, the address would leap by gigabytes and leave its object. So none does.
+        No index of it wraps: it would leap by gigabytes, and leave its object.
         """
         return self.step(address.base, is_address=True) if address.index is None else None
 

@@ -152,7 +152,9 @@ class Jam:
         for one, other in combinations_with_replacement(flat.accesses, 2):
             if may_conflict(outer, one, other):
                 self.checks.append(self.separate_lines(one, other))
-        around = [(inner.latch.label, store) for store in flat.cells.values()]
+        around: list[tuple[str, Access]] = [
+            (inner.latch.label, store) for store in flat.cells.values()
+        ]
         for block in outer.blocks:
             if block.label not in inner.loop.blocks:
                 around += [(block.label, x) for stmt in block.body if (x := access(stmt))]
@@ -197,7 +199,7 @@ class Jam:
         return Check("ule", length, magnitude(across, code))
 
     def overtakes(self, reached: Access, other: Access, label: str) -> bool:
-        """See to it that running `reached` early does not disturb an access outside the inner loop."""
+        """See to it that running `reached` early disturbs no access outside the inner loop."""
         outer, now, code, rank = self.outer, self.now, self.now.setup, self.outer.flow.rank
         stride = now.stride(other.address)
         if not stride or not (is_near(stride) or outer.runs_every_round(label)):

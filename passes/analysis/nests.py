@@ -59,7 +59,7 @@ class Nest:
         is_inner = block.label in inner.loop.blocks
         if not is_inner and type(end) is b.Branch and block is not outer.latch:
             # Only a test that skips the inner loop in every round, or in none.
-            enters = [jump is inner.entries[0][1] for jump in jumps(end)]
+            enters = [self.leads_inward(jump) for jump in jumps(end)]
             if not (any(enters) and outer.is_outside(end.left) and outer.is_outside(end.right)):
                 return False
             counts = [
@@ -74,6 +74,11 @@ class Nest:
                 return False
         return True
 
+    def leads_inward(self, jump: b.Jump) -> bool:
+        flow, header = self.outer.flow, self.inner.header.label
+        is_only_way = len(flow.predecessors[jump.label]) == 1 + (jump.label == header)
+        return is_only_way and flow.dominates(jump.label, header)
+
     def survey_access(self, reached: b.Load | b.Store, label: str) -> bool:
         outer, inner, base = self.outer, self.inner, reached.address.base
         is_regular = label not in inner.loop.blocks or inner.runs_every_round(label)
@@ -87,7 +92,7 @@ class Nest:
         return True
 
     def count(self, near_in: str) -> int:
-        """How many accesses take short steps in the "outer" or "inner" loop, and long in the other."""
+        """How many accesses take short steps in the "outer" or the "inner" loop alone."""
         near = [s for s in self.sweeps if is_near(s.outer) != is_near(s.inner)]
         strides = [getattr(sweep, near_in) for sweep in near]
         return sum(is_near(stride) and not is_constant(stride, 0) for stride in strides)
@@ -131,7 +136,7 @@ class Nest:
         return line.swept(sweep.outer, self.outer.repeats, code)
 
     def in_strips(self, width: int) -> list[b.Block] | None:
-        """Run the whole outer loop for `width` rounds of the inner one, then for the next `width`."""
+        """Run the whole outer loop for `width` rounds of the inner one, then for the next."""
         outer, inner, checks = self.outer, self.inner, self.checks()
         if checks is None or not outer.exit or not inner.exit:
             return None

@@ -1,4 +1,4 @@
-"""Whether an innermost loop can run on vectors, whether that pays, and what must be tested first."""
+"""Whether an innermost loop can run on vectors, whether that pays, and what to test first."""
 
 from __future__ import annotations
 

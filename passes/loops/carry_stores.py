@@ -10,24 +10,22 @@ from __future__ import annotations
 from languages.blocks import forms as b
 from languages.blocks.types import SIZE, loaded
 from passes.analysis.counting import CountedLoop, loop_optimization
-from passes.analysis.effects import is_removable
+from passes.analysis.effects import access, is_removable
 
 
 @loop_optimization()
 def carry_stores(loop: CountedLoop) -> list[b.Block] | None:
     carried: dict[b.Assign, b.Store] = {}
+    firsts = []
     for stmt in loop.header.body:
         if not is_removable(stmt):
             break
-        if type(stmt) is b.Assign and type(load := stmt.value) is b.Load:
-            if store := feeding_store(load, loop):
-                carried[stmt] = store
+        load = access(stmt)
+        if type(stmt) is b.Assign and type(load) is b.Load and (store := feeding_store(load, loop)):
+            carried[stmt], first = store, b.Address(loop.first_address(load.address))
+            firsts.append(loop.setup.let(load.set(address=first)))
     if not carried:
         return None
-    firsts = [
-        loop.setup.let(b.Load(store.kind, b.Address(loop.first_address(stmt.value.address))))  # type: ignore[attr-defined]
-        for stmt, store in carried.items()
-    ]
     blocks = loop.carrying([stmt.dest for stmt in carried], [s.value for s in carried.values()])
     blocks[0] = blocks[0].set(body=[stmt for stmt in blocks[0].body if stmt not in carried])
     return loop.restarted([*loop.starts, *firsts], blocks)

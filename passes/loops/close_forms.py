@@ -87,7 +87,7 @@ def final_value(loop: CountedLoop, param: b.Var, arg: b.Atom, checks: list[Check
 
 
 def added_terms(loop: CountedLoop, atom: b.Atom, param: b.Var) -> list[tuple[str, b.Atom]] | None:
-    """What is added to a parameter and taken from it to make `atom`, if each of those has a step."""
+    """What is added to a parameter and taken from it to make `atom`, if each has a step."""
     if atom == param:
         return []
     match loop.definition(atom):

@@ -52,8 +52,8 @@ def count_rounds(loop: CountedLoop, end: b.Branch) -> tuple[int, set[str]] | Non
         known = {p.name: a for p, a in zip(loop.params, args, strict=True) if type(a) is b.Int}
         for stmt in loop.statements if known else ():
             if type(stmt) is b.Assign and all(name in known for name in reads(stmt)):
-                if type(value := fold(substitute(stmt.value, known))) is b.Int:
-                    known[stmt.dest.name] = value
+                value = fold(substitute(stmt.value, known))
+                known.update({stmt.dest.name: value} if type(value) is b.Int else {})
         holds = decide(end.test, substitute(end.left, known), substitute(end.right, known))
         if holds is None:
             return None
@@ -70,9 +70,8 @@ def budget(loop: CountedLoop, rounds: int, constants: set[str]) -> int:
         match stmt:
             case b.Assign(_, b.Binary(op, _, b.Var(name))) if op in DIVISIONS and name in constants:
                 return RICH_BUDGET
-    for block in loop.blocks:
-        if type(block.end) is b.Branch and block is not loop.latch:
-            if constants.issuperset(reads(block.end.left) + reads(block.end.right)):
-                return RICH_BUDGET // 2
+    tests = [x.end for x in loop.blocks if type(x.end) is b.Branch and x is not loop.latch]
+    if any(constants.issuperset(reads(test.left) + reads(test.right)) for test in tests):
+        return RICH_BUDGET // 2
     suits_vectors = lane_count() > 1 and rounds > 8 and any(map(access, loop.statements))
     return 0 if suits_vectors else BUDGET

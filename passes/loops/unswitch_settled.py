@@ -12,7 +12,7 @@ from languages.blocks.operands import jumps
 from languages.kit import fresh
 from passes.analysis.cloning import copy_blocks
 from passes.analysis.counting import CountedLoop, loop_optimization
-from passes.analysis.ranges import is_reentered
+from passes.analysis.definitions import is_reentered
 
 LARGEST_COPY = 40
 
@@ -41,7 +41,7 @@ def unswitch_settled(loop: CountedLoop) -> list[b.Block] | None:
 
 
 def follow(loop: CountedLoop, header: b.Block) -> tuple[list[b.Block], dict[b.Atom, b.Atom]]:
-    """The blocks that a round can reach from this header, and the parameters that are just copies."""
+    """The blocks that a round can reach from this header, and the parameters that are copies."""
     arriving: dict[str, list[b.Jump]] = {}
     reached, same = [], dict[b.Atom, b.Atom]()
     for block in [header, *loop.blocks[1:]]:

@@ -58,7 +58,7 @@ class Writer(Widening):
         """Fill in the fast loop, and return what it leaves in the loop's variables."""
         flat, loop, fast = self.flat, self.loop, self.fast
         own = {param: self.parameter(param) for param in (*flat.counters, *flat.carried)}
-        state: dict[b.Var, b.Atom] = {param: var for param, var in own.items()}
+        state = dict[b.Var, b.Atom](own)
         for first in range(0, fast.size, self.lanes):
             for param, value in state.items():
                 (self.scalars if param.name in self.plan.serial else self.vectors)[param.name] = (

@@ -118,7 +118,7 @@ def shuffle(lanes: Lanes, order: int) -> Lanes:
 
 
 def to_and_from_scalars(x: Operands, count: int) -> list[Opcode]:
-    """They work on four lanes, and come in AVX's spelling too: some processors stall on a mixture."""
+    """They work on four lanes, in AVX's spelling too: some processors stall on a mixture."""
     vector, integer, real = x.register("i32x4"), x.place("i32"), x.register("f32").copied
     changed = [vector.updated] if count == 4 else [vector.written, vector]
 
