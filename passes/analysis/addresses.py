@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from languages.blocks import forms as b
 from languages.blocks.arithmetic import wrap
 from languages.blocks.flow import graph
 from languages.blocks.types import SIZE
 from languages.targets import data_model
-from passes.analysis.definitions import homes
+from passes.analysis.definitions import definition, homes
 from passes.analysis.emitting import Code
 
 # `sext(i + c)` is `sext(i) + c` unless the sum wraps. For a small c, an index that wrapped would
@@ -73,6 +73,30 @@ class AddressWriter:
             return -1, factor != 1, 0, ""
         flow, home = graph(self.function), homes(self.function)[atom.name]
         return flow.depth(home), factor != 1, flow.rank[home], atom.name
+
+    def has_written(self, address: b.Address, total: Sum) -> bool:
+        """Is the address already just what `write` would make of it?"""
+
+        def operand(atom: b.Atom | None, op: str) -> Any:
+            expr = definition(atom, self.function)
+            return expr if getattr(expr, "op", None) == op else None
+
+        rest: b.Atom | None = address.base
+        ordered = sorted(total.terms.items(), key=self.changeability)
+        for index, (atom, factor) in reversed(list(enumerate(ordered))):
+            part = rest
+            if index:
+                if not (added := operand(rest, "add")):
+                    return False
+                rest, part = added.left, added.right
+            if factor != 1:
+                scaled = operand(part, "mul")
+                part = (
+                    scaled.left if scaled and getattr(scaled.right, "value", 0) == factor else None
+                )
+            if atom != (widened.operand if (widened := operand(part, "sext")) else part):
+                return False
+        return address.index is None and address.offset == total.constant
 
     def write(self, address: Sum) -> b.Address:
         code, made, word = self.code, self.made, data_model().word

@@ -13,7 +13,7 @@ from __future__ import annotations
 from languages.blocks import forms as b
 from languages.blocks.types import type_of
 from languages.kit import here
-from passes.analysis.addresses import AddressWriter, Sum, as_sum
+from passes.analysis.addresses import AddressWriter, as_sum
 from passes.analysis.definitions import definitions
 from passes.analysis.editing import with_blocks, with_body
 from passes.analysis.effects import access, with_address
@@ -30,14 +30,9 @@ def order_addresses(function: b.Function) -> b.Function:
         for stmt in block.body:
             if reached := access(stmt):
                 here.at, total = stmt.at, as_sum(reached.address, definitions(function))
-                if needs_order(reached.address, total):
+                is_tagged = any(type_of(a) == "value" for a in (reached.address.base, *total.terms))
+                if not is_tagged and not writer.has_written(reached.address, total):
                     stmt = with_address(stmt, writer.write(total))
             code.append(stmt)
         blocks.append(with_body(block, code))
     return with_blocks(function, blocks)
-
-
-def needs_order(address: b.Address, total: Sum) -> bool:
-    is_tagged = any(type_of(atom) == "value" for atom in (address.base, *total.terms))
-    is_direct = address.index is None and total.terms == {address.base: 1}
-    return not is_tagged and not is_direct

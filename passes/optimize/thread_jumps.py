@@ -4,12 +4,12 @@
     b:        goto test(x)                     =>    b:        goto test(x)
     test(t):  if t != 0 goto yes else no             test(t):  if t != 0 goto yes else no
 
-A loop's header is never copied, as the loop would get a second entrance.
+A loop's header is never copied, as the loop would get a second entrance; nor is its jump back.
 """
 
 from __future__ import annotations
 
-from languages.blocks.flow import blocks_by_label
+from languages.blocks.flow import blocks_by_label, graph
 from languages.blocks.forms import Atom, Block, Branch, Function, Int, Jump, Var
 from languages.blocks.operands import map_jumps, substitute
 from languages.kit import fresh
@@ -47,9 +47,11 @@ def thread_once(function: Function) -> Function:
         for source, jump in ways_in:
             if source in copied or (holds := settled(function, source, jump, block)) is None:
                 continue
+            end = block.end.then if holds else block.end.otherwise
+            if graph(function).dominates(end.label, block.label):
+                continue
             if holds not in copies:
                 copies[holds] = label = fresh(block.label)
-                end = block.end.then if holds else block.end.otherwise
                 blocks[label] = block.set(label=label, end=end)
             blocks[source] = redirect(blocks[source], jump, copies[holds])
             copied.add(block.label)
