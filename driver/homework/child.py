@@ -34,6 +34,7 @@ FRAME_LIMIT = 5_000  # Endless recursion should end in an error that has a line.
 
 
 class Order(NamedTuple):
+    folder: str
     answer: str
     name: str
     module: str
@@ -159,3 +160,7 @@ def run_program(order: Order, dump: str) -> str:
     if ran.stopped or ran.status != 0:
         raise PassError(ran.stopped or describe_status(ran.status))
     return ran.stdout.decode("utf-8-sig", "replace")
+
+
+if __name__ == "__main__":
+    main()

@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from driver.homework import landlock
+from driver.processes import describe_status
 
 if TYPE_CHECKING:
     from driver.homework.child import Order
@@ -42,11 +43,13 @@ def confine(order: Order, output_limit: int, is_python: bool) -> None:
     if sys.platform == "linux":
         leave_a_keeper(order.clock_seconds)
         prctl(SET_NO_NEW_PRIVS, 1)
-        landlock.restrict(readable(order.forbidden, is_python), [os.getcwd(), *DEVICES])
+        needed = [*system(), *libraries(), *([] if is_python else toolchains(Path(order.folder)))]
+        landlock.restrict(around(order.forbidden, needed), [order.folder, *DEVICES])
     if sys.platform != "win32":
         limit_resources(order, output_limit)
         if os.geteuid() == 0:
-            become_a_stranger()
+            become_a_stranger(Path(order.folder))
+    os.chdir(order.folder)
     if is_python:
         refuse_in_python(order.forbidden)
 
@@ -61,22 +64,17 @@ def leave_a_keeper(seconds: int) -> None:
     if (worker := os.fork()) == 0:
         return
 
-    def give_up(*_: object) -> None:
-        os.write(2, b"was still running after %d seconds" % seconds)
-        os.kill(worker, signal.SIGKILL)
-
-    signal.signal(signal.SIGALRM, give_up)
+    signal.signal(signal.SIGALRM, lambda *_: os.kill(worker, signal.SIGKILL))
     signal.alarm(seconds)
-    status = os.waitstatus_to_exitcode(os.waitpid(worker, 0)[1])
-    signal.alarm(0)
+    ending = describe_status(os.waitstatus_to_exitcode(os.waitpid(worker, 0)[1]))
+    is_in_time = signal.alarm(0) > 0
     with suppress(ChildProcessError):  # Raised once there are none.
         while True:
             os.waitpid(-1, os.WNOHANG)
             for orphan in children():
                 os.kill(orphan, signal.SIGKILL)
-    if status < 0:
-        os.kill(os.getpid(), -status)
-    os._exit(status & 0xFF)
+    os.write(2, (ending if is_in_time else f"was still running after {seconds} seconds").encode())
+    os._exit(0)
 
 
 def children() -> Iterator[int]:
@@ -103,14 +101,15 @@ def limit_resources(order: Order, output_limit: int) -> None:
             resource.setrlimit(kind, (soft, hard))
 
 
-def become_a_stranger() -> None:
+def become_a_stranger(folder: Path) -> None:
     """Each run has a user of its own, so that two cannot reach one another."""
     user = 50_000 + os.getpid() % 10_000
     # A Python that was installed in root's home is out of any other user's reach.
-    must_read = sys.platform == "linux" and not all(map(is_public, libraries()))
+    must_read = sys.platform == "linux" and not all(map(is_public, [*libraries(), folder.parent]))
     try:
-        for path in [Path(), *Path().rglob("*")]:
-            os.lchown(path, user, user)
+        for inner, _, files in os.walk(folder):
+            for path in [inner, *(os.path.join(inner, name) for name in files)]:
+                os.lchown(path, user, user)
         os.setgroups([])
     except OSError:
         return  # This is root only in name, as in a container that maps a single user.
@@ -129,35 +128,37 @@ def libraries() -> list[Path]:
     folders = {Path(each).resolve() for each in (sys.prefix, sys.base_prefix, *sys.path)}
     if (PROJECT / "pyproject.toml").exists():
         folders.discard(PROJECT)
-    return [folder for folder in [*folders, *PACKAGES, Path.cwd()] if folder.exists()]
+    return [folder for folder in [*folders, *PACKAGES] if folder.exists()]
 
 
 def is_public(folder: Path) -> bool:
     return all(each.stat().st_mode & stat.S_IXOTH for each in (folder, *folder.parents))
 
 
-def readable(forbidden: Sequence[str], is_python: bool) -> Iterator[Path]:
-    settings = [
-        each for each in Path("/etc").glob("*") if each.exists() and each.stat().st_mode & 0o004
-    ]
+def system() -> list[Path]:
+    settings = [each for each in Path("/etc").glob("*") if each.exists()]
+    return [*map(Path, SYSTEM), *(each for each in settings if each.stat().st_mode & stat.S_IROTH)]
+
+
+def around(forbidden: Sequence[str], paths: Sequence[Path]) -> Iterator[Path]:
+    """Landlock can only allow, so a folder that holds something forbidden is allowed in parts."""
     closed = set(map(Path, forbidden))
     split = {folder for path in closed for folder in path.parents}
-    waiting = [*map(Path, SYSTEM), *settings, *libraries(), *([] if is_python else toolchains())]
-    waiting = [path.resolve() for path in waiting]
+    waiting = [path.resolve() for path in paths]
     while waiting:
         path = waiting.pop()
-        if path in split:  # Landlock only allows, so allow all that is around a forbidden file.
+        if path in split:
             waiting += [each for each in path.glob("*") if not each.is_symlink()]
         elif not closed.intersection([path, *path.parents]):
             yield path
 
 
-def toolchains() -> Iterator[Path]:
+def toolchains(own: Path) -> Iterator[Path]:
     """What is on the path, with the libraries beside it."""
     import pwd
 
     home = next((user.pw_dir for user in pwd.getpwall() if user.pw_uid == os.getuid()), "/")
-    too_wide = {Path(home), Path(home, ".local"), *Path(home).parents, *Path.cwd().parents, PROJECT}
+    too_wide = {Path(home), Path(home, ".local"), *Path(home).parents, *own.parents, PROJECT}
     for folder in (Path(each) for each in os.get_exec_path() if os.path.isabs(each)):
         yield from [each for each in (folder, folder.parent) if each.resolve() not in too_wide]
 

@@ -37,11 +37,14 @@ def grade_class(
     if not landlock.version():
         print("This system has no Landlock: answers can read what their user can.", file=sys.stderr)
     graded: dict[str, dict[str, Any]] = {}
-    with scratch_folder() as scratch:
+    with scratch_folder() as scratch, scratch_folder() as copies:
+        copies.chmod(0o711)  # Each answer's user must reach its own folder there.
         secrets = [*course.secrets, *map(os.path.abspath, [*names, str(out)])]
         path = scratch / "course.json"
         write_output(path, json.dumps({**course.for_grading(milestone), "secrets": secrets}))
-        for folder, outcome in in_parallel(partial(mark, path, milestone), names, jobs, "grading"):
+        for folder, outcome in in_parallel(
+            partial(mark, path, copies, milestone), names, jobs, "grading"
+        ):
             name = names[folder]
             graded[name] = no_results(recording, outcome) if isinstance(outcome, str) else outcome
             make_folder(out / name)
@@ -82,7 +85,7 @@ def names_of(folders: Sequence[str]) -> dict[str, str]:
     return names
 
 
-def mark(course: Path, milestone: str, folder: str) -> dict[str, Any] | str:
+def mark(course: Path, copies: Path, milestone: str, folder: str) -> dict[str, Any] | str:
     """The results, or why there are none."""
     if not os.path.isdir(folder):
         return "it is not a folder"
@@ -96,7 +99,7 @@ def mark(course: Path, milestone: str, folder: str) -> dict[str, Any] | str:
             os.path.abspath(folder),
         ],
         seconds=MOST_SECONDS,
-        env={**os.environ, "PYTHONPATH": python_path()},
+        env={**os.environ, "PYTHONPATH": python_path(), "TMPDIR": str(copies)},
         cwd=course.parent,  # Python imports from here first, so it must not be a student's.
     )
     if ran.status == 0:

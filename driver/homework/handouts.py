@@ -78,18 +78,22 @@ class Brief:
         self.advice = advice.get(exercise.module, "").strip()
         self.toolbox = toolbox(read_text(answer_to(exercise.module)))
 
-        visible = [s for s in recording.samples if exercise.name in s.trials and not s.hidden]
-        self.phrases = {s.message: s.text.strip() for s in reversed(visible) if not s.valid}
-        valid = {Path(sample.name).name: sample for sample in visible if sample.valid}
-        dumps = {name: parse_dump(s.trials[exercise.name].dump) for name, s in valid.items()}
+        # What a pass must handle comes from all the programs. Only visible ones are quoted.
+        samples = [s for s in recording.samples if exercise.name in s.trials]
+        dumps = {s.name: parse_dump(s.trials[exercise.name].dump) for s in samples if s.valid}
         self.inputs = {name: program_in(data, self.input) for name, data in dumps.items()}
         self.outputs = {name: self.reference(before) for name, before in self.inputs.items()}
+        visible = [sample for sample in samples if not sample.hidden]
+        self.phrases = {s.message: s.text.strip() for s in reversed(visible) if not s.valid}
 
+        valid = {Path(sample.name).name: sample for sample in visible if sample.valid}
         telling = [name for name, sample in valid.items() if sample.trials[exercise.name].changes]
         if milestone.example:
             check_choice(milestone.example, valid, "program", f"milestone {milestone.name}")
-        name = milestone.example if milestone.example in telling else [*telling, *valid][0]
-        self.example = valid[name]
+        self.example = valid[
+            milestone.example if milestone.example in telling else [*telling, *valid][0]
+        ]
+        name = self.example.name
         self.before, self.after = (
             self.input.show(self.inputs[name]),
             self.output.show(self.outputs[name]),
@@ -130,7 +134,7 @@ class Brief:
         seen: dict[tuple[type[Form], str], set[str]] = defaultdict(set)
         for form in (form for program in self.inputs.values() for form in forms_in(program)):
             for name, hint in self.input.fields(type(form)).items():
-                if words(hint):
+                if words(hint) and getattr(form, name) is not None:
                     seen[type(form), name].add(str(getattr(form, name)))
         return {
             f"{form.__name__}.{name}": sorted(values)

@@ -5,6 +5,7 @@ A recording is plain data, so a kit can carry it in place of the passes that mad
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -110,6 +111,8 @@ def record(milestone: Milestone, withheld: Sequence[str]) -> Recording:
         for hidden, paths in ((False, milestone.programs), (True, milestone.hidden))
         for case in find_programs(paths)
     ]
+    if repeated := [name for name, n in Counter(s.name for s in samples).items() if n > 1]:
+        raise WrongCall(f"two programs are named {repeated[0]}", f"milestone {milestone.name}")
     samples = sorted([s for s in samples if s.trials], key=lambda s: (len(s.text), s.name))
     exercises: list[Exercise] = []
     for stage, bridge in zip(milestone.assigned, bridges(milestone), strict=True):
@@ -141,6 +144,8 @@ def bridges(milestone: Milestone) -> Iterator[list[Stage]]:
 
 def check_worth_setting(name: str, samples: Sequence[Sample], milestone: Milestone) -> None:
     trials = [s.trials[name] for s in samples if name in s.trials and not s.hidden]
+    if not any(s.valid and not s.hidden and name in s.trials for s in samples):
+        raise WrongCall(f"{name} has no valid, visible program", f"milestone {milestone.name}")
     if not any(trial.changes for trial in trials):
         raise WrongCall(
             f"{name} has nothing to do on any visible program, so doing nothing would pass",
@@ -164,6 +169,7 @@ def steps_of(job: Job, milestone: Milestone) -> Iterator[Step]:
 def sample_of(case: Case, hidden: bool, milestone: Milestone, forms: dict[str, set[str]]) -> Sample:
     """Adds to `forms` those that each assigned pass meets."""
     path, name = str(case.program), f"{case.program.parent.name}/{case.program.name}"
+    name = f"hidden/{name}" if hidden else name
     options = Options(milestone.lang, milestone.target, milestone.level)
     job = from_text(read_text(path), options, path=name)
     sample = Sample(name, job.text, case.stdin.decode("latin-1"), hidden, {})

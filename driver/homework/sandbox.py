@@ -43,35 +43,34 @@ def run_answer(
 ) -> list[Reply]:
     """A reply for each dump. Those after a crash repeat it."""
     stage = recording.stage(exercise.name)
-    order = Order(
-        answer,
-        stage.name,
-        stage.module,
-        address(stage.input),
-        address(stage.output),
-        exercise.forms,
-        recording.seconds,
-        recording.megabytes,
-        len(dumps),
-        forbidden(course),
-    )
     with scratch_folder() as folder:
+        order = Order(
+            str(folder.resolve()),
+            answer,
+            stage.name,
+            stage.module,
+            address(stage.input),
+            address(stage.output),
+            exercise.forms,
+            recording.seconds,
+            recording.megabytes,
+            len(dumps),
+            forbidden(course),
+        )
         copy_submission(root, folder)
+        # Until the walls are up, nothing may be loaded from the student's folder: so it is not yet
+        # the working folder, and -s keeps Python out of it as the home.
         ran = capture(
-            [sys.executable, "-B", "-c", START],
+            [sys.executable, "-B", "-s", "-m", "driver.homework.child"],
             encode(json.dumps(order) + "\n" + "".join(dumps)),
             seconds=order.clock_seconds + 10,
             output_limit=2 * OUTPUT_LIMIT,
             env=environment(folder),
-            cwd=folder,
+            cwd=PASSES.parent,
         )
     replies = [read_reply(line) for line in ran.stdout.split(b"\n", len(dumps))[:-1]]
     last = replies[-1] if replies and replies[-1].crash else Reply(crash=last_words(ran))
     return replies + [last] * (len(dumps) - len(replies))
-
-
-# The working folder is the student's, so nothing may be imported from it before the walls are up.
-START = "import sys; del sys.path[0]; from driver.homework.child import main; main()"
 
 
 def environment(home: Path) -> dict[str, str]:
@@ -140,6 +139,6 @@ def depth(text: str) -> int:
 
 
 def last_words(ran: Ran) -> str:
-    errors = ran.stderr.decode(errors="replace").strip()[-1000:]
-    ending = ran.stopped or f"{describe_status(ran.status)} before it gave a program"
-    return errors or ending
+    """On Linux the child's keeper says how it ended."""
+    ending = ran.stopped or describe_status(ran.status)
+    return f"{ran.stderr.decode(errors='replace').strip()[-1000:] or ending}, and gave no program"

@@ -27,7 +27,7 @@ def doing(statement):
         ("time.sleep(1000)", "still running"),
         ("return uniquify(p)", "RecursionError"),
         ("sys.exit(0)", "SystemExit"),
-        ("os._exit(0)", "exited with status 0 before it gave a program"),
+        ("os._exit(0)", "exited with status 0, and gave no program"),
         ("os.abort()", "SIGABRT"),
         ("while True: print('x' * 2**20)", "File too large"),
         ("os.fork()", "may not start"),
