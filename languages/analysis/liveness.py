@@ -60,4 +60,4 @@ class Liveness:
         return self.members(self.before[label])
 
     def live_out(self, label: str) -> list[str]:
-        return self.members(self.after[label])
+        return self.members(self.after.get(label, 0))

@@ -23,18 +23,19 @@ T = TypeVar("T")
 
 
 def place(operand: Any) -> str | None:
-    """The name of a variable, a register or a home; None for any other operand."""
-    form = type(operand)
-    if form is Var:
-        return operand.name  # type: ignore[no-any-return]
-    if form is Reg:
-        return f"%{operand.name}"
-    return f"{operand.type}@{operand.offset}" if form is Home else None
+    """The name of a variable or a register; None for any other operand."""
+    if type(operand) is Var:
+        return operand.name
+    return f"%{operand.name}" if type(operand) is Reg else None
+
+
+def home_name(home: Home) -> str:
+    return f"{home.type}@{home.offset}"
 
 
 @remembered
 def effect(instr: Instr) -> tuple[list[str], list[str]]:
-    """The places that an instruction reads, and those that it writes.
+    """The variables and registers that an instruction reads, and those that it writes.
 
     A call also spoils the registers in `Target.clobbered`, which are not listed.
     """
@@ -43,16 +44,30 @@ def effect(instr: Instr) -> tuple[list[str], list[str]]:
     for number, is_read, is_written in roles:
         operand: Any = instr.args[number]
         form = type(operand)
-        if form is Mem:
-            reads += filter(None, (place(operand.base), place(operand.index)))
-        elif name := operand.name if form is Var else place(operand):
+        if form is Var or form is Reg:
+            name = operand.name if form is Var else "%" + operand.name
             if is_read:
                 reads.append(name)
             if is_written:
                 writes.append(name)
+        elif form is Mem:
+            reads += filter(None, (place(operand.base), place(operand.index)))
     if instr.site is not None:
         reads += [f"%{name}" for name in instr.site.arguments]
         writes += [f"%{name}" for name in instr.site.results]
+    return reads, writes
+
+
+@remembered
+def effect_on_values(instr: Instr) -> tuple[list[str], list[str]]:
+    """The homes of values that an instruction reads, and those that it writes."""
+    reads, writes = [], []
+    for number, is_read, is_written in roles_of(here.target, instr.op)[0]:
+        operand = instr.args[number]
+        for home in (operand.base, operand.index) if type(operand) is Mem else (operand,):
+            if type(home) is Home and home.type == "value":
+                reads += [home_name(home)] * (is_read or home is not operand)
+                writes += [home_name(home)] * (is_written and home is operand)
     return reads, writes
 
 
@@ -148,7 +163,7 @@ def variables(procedure: Procedure) -> dict[str, Var]:
 
 @remembered
 def homes(procedure: Procedure) -> dict[str, Home]:
-    return {f"{home.type}@{home.offset}": home for home in operands_of(Home, procedure)}
+    return {home_name(home): home for home in operands_of(Home, procedure)}
 
 
 def destination(instr: Instr) -> str | None:
@@ -199,5 +214,9 @@ def graph(procedure: Procedure) -> Graph:
 
 @remembered
 def liveness(procedure: Procedure) -> Liveness:
-    effects = {block.label: map(effect, block.body) for block in procedure.blocks}
+    return Liveness(graph(procedure), {b.label: map(effect, b.body) for b in procedure.blocks})
+
+
+def value_liveness(procedure: Procedure) -> Liveness:
+    effects = {block.label: map(effect_on_values, block.body) for block in procedure.blocks}
     return Liveness(graph(procedure), effects)

@@ -12,7 +12,7 @@ from languages.blocks.types import SIZE
 from languages.kit import Violation, here
 from languages.machine import effects
 from languages.machine.effects import destination, effect, falls_through, instructions, leaves
-from languages.machine.forms import Instr, Label, Module, Procedure
+from languages.machine.forms import Home, Instr, Label, Module, Procedure
 from languages.machine.legality import is_legal, mendable
 from languages.machine.target import Target
 from languages.targets import target_record
@@ -104,14 +104,14 @@ def roots_recorded(procedure: Procedure, target: Target) -> None:
     """The roots of a call that collects are exactly the homes of values that are read after it."""
     if not procedure.heap:
         return
-    after = effects.liveness(procedure)
+    after = effects.value_liveness(procedure)
     for block in procedure.blocks:
-        live = set(after.live_out(block.label)) if block.label in after.after else set()
+        live = set(after.live_out(block.label))
         for instr in reversed(list(block.body)):
-            reads, writes = effect(instr)
+            reads, writes = effects.effect_on_values(instr)
             if instr.site is not None and instr.site.collects and block.label in after.after:
-                roots = sorted(str(effects.place(root)) for root in instr.site.roots)
-                values = sorted(name for name in live if name.startswith("value@"))
+                roots = sorted(effects.home_name(r) for r in instr.site.roots if type(r) is Home)
+                values = sorted(live)
                 if roots != values:
                     raise Violation(
                         f"the roots are {roots}, but the live values are {values}", instr

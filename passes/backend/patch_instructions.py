@@ -50,7 +50,7 @@ class Patcher:
                 illegal.add(len(body))
             body.append(instr)
         if illegal:
-            self.live = set(self.live_after.get(block.label, ()))
+            self.live = set(liveness(self.procedure).live_out(block.label))
             for index in reversed(range(min(illegal), len(body))):
                 reads, writes = effect(body[index])
                 if index in illegal:
@@ -130,12 +130,6 @@ class Patcher:
             self.before.append(self.target.move(shelter, scratch, whole))
             self.after.append(self.target.move(scratch, shelter, whole))
         return scratch
-
-    @cached_property
-    def live_after(self) -> dict[str, list[str]]:
-        solution = liveness(self.procedure)
-        registers = solution.bits(name for name in solution.names if name[0] == "%")
-        return {label: solution.members(bits & registers) for label, bits in solution.after.items()}
 
     @cached_property
     def untouched(self) -> set[str]:

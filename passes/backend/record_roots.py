@@ -9,24 +9,22 @@ from __future__ import annotations
 
 from languages.kit import rewrite
 from languages.machine import Homed, Rooted
-from languages.machine.effects import effect, homes, liveness, map_blocks
+from languages.machine.effects import effect_on_values, homes, map_blocks, value_liveness
 from languages.machine.forms import BasicBlock, Instr, Procedure
 
 
 @rewrite(Homed, Rooted)
 def record_roots(procedure: Procedure) -> Procedure:
-    in_frame = homes(procedure) if procedure.heap else {}
-    values = {name: home for name, home in in_frame.items() if home.type == "value"}
-    if not values:
+    if not procedure.heap:
         return procedure
-    after = liveness(procedure)
+    after, values = value_liveness(procedure), homes(procedure)
 
     def with_roots(block: BasicBlock) -> list[Instr]:
-        live, body = set(after.members(after.after.get(block.label, 0))), []
+        live, body = set(after.live_out(block.label)), []
         for instr in reversed(list(block.body)):
-            reads, writes = effect(instr)
+            reads, writes = effect_on_values(instr)
             if instr.site is not None and instr.site.collects:
-                roots = [values[name] for name in sorted(live) if name in values]
+                roots = [values[name] for name in sorted(live)]
                 instr = instr.set(site=instr.site.set(roots=roots))
             body.append(instr)
             live.difference_update(writes)

@@ -23,7 +23,6 @@ def uncover_live(procedure: Procedure) -> Procedure:
     solution, known = liveness(procedure), variables(procedure)
 
     def live_after(block: BasicBlock) -> list[str]:
-        places = solution.members(solution.after.get(block.label, 0))
-        return sorted(known.keys() & places)
+        return sorted(known.keys() & solution.live_out(block.label))
 
     return annotated(procedure, blocks=[b.set(live=live_after(b)) for b in procedure.blocks])
