@@ -1,0 +1,23 @@
+"""Random programs that have one defined result, and reach it in few steps."""
+
+from __future__ import annotations
+
+from random import Random
+
+from driver.fuzz.generators.c_family.c import CWriter
+from driver.fuzz.generators.c_family.functions import whole_program
+from driver.fuzz.generators.c_family.sysy import SysYWriter
+from driver.fuzz.generators.dice import Dice
+from driver.fuzz.generators.egg import EggWriter
+from driver.fuzz.sample import Sample
+
+LANGS = ("egg", "sysy", "c")
+DEFAULT_SIZE = 20
+
+
+def generate(lang: str, random: Random, size: int = DEFAULT_SIZE) -> Sample:
+    """`size` is about how many statements or bindings to choose; most take several lines."""
+    dice = Dice(random)
+    if lang == "egg":
+        return Sample(EggWriter(dice).program(size))
+    return whole_program({"sysy": SysYWriter, "c": CWriter}[lang](dice), size)

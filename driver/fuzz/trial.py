@@ -1,0 +1,88 @@
+"""Judging one program: by the checker, and then by an outside compiler if there is one."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from driver.checker import Behaviour, check, source_behaviour
+from driver.checker.behaviour import difference_of_executable
+from driver.checker.report import conclusion
+from driver.checker.verdicts import EXECUTABLE
+from driver.errors import Failure, WrongCall, describe_errors
+from driver.fuzz.outside import Refused, run_outside
+from driver.fuzz.sample import Sample
+from driver.job import Job, from_text
+from driver.options import DEFAULT_STEPS, Options
+from languages.source import CompileError
+
+# These are blamed, like passes, when no pass can be.
+FRONT_END, OUTSIDE = "front-end", "outside-compiler"
+
+
+class Finding(NamedTuple):
+    """What came of a trial. It holds no forms, as it travels between processes."""
+
+    culprit: str = ""
+    check: str = ""  # The check that it failed.
+    inconclusive: bool = False
+    explanation: str = ""
+    expected: Behaviour | None = None
+
+
+class Trial(NamedTuple):
+    options: Options
+    steps: int = DEFAULT_STEPS
+    against: str = ""
+
+    def job(self, sample: Sample, until: str | None = None, path: str = "program") -> Job:
+        return from_text(sample.text, self.options, until, path)
+
+    def judge(self, sample: Sample, until: str | None = None, path: str = "program") -> Finding:
+        job = self.job(sample, until, path)
+        try:
+            report = check(job, sample.stdin, steps=self.steps)
+        except CompileError as error:
+            return Finding(FRONT_END, explanation=describe_errors(error, path, sample.text))
+        expected = report.expected and report.expected._replace(form=None)
+        if report.failed_pass and report.problem:
+            explanation = conclusion(report, job)
+            return Finding(report.failed_pass, report.problem.check, False, explanation, expected)
+        if report.inconclusive:
+            return Finding("", "", True, conclusion(report, job), expected)
+        if self.against and not until:
+            return self.second_opinion(sample)
+        return Finding(expected=expected)
+
+    def second_opinion(self, sample: Sample) -> Finding:
+        """The checker shows that passes keep the source interpreter's result. Is that right?"""
+        try:
+            target, ran = run_outside(self.against, sample, self.options)
+        except Refused as refusal:
+            return Finding(OUTSIDE, "build", False, f"{self.against} refuses it:\n{refusal}")
+        ours = self.for_target(target).meaning(sample)
+        if ours is None or not (problem := difference_of_executable(ours, ran)):
+            return Finding(expected=ours)
+        explanation = (
+            f"FAILED: {self.against} disagrees: {problem.message}\n"
+            f"  ours:   {problem.expected}\n  theirs: {problem.seen}"
+        )
+        theirs = ours._replace(stdout=ran.stdout, status=ran.shell_status)
+        return Finding(OUTSIDE, "behaviour", False, explanation, theirs)
+
+    def for_target(self, target: str) -> Trial:
+        return self._replace(options=self.options._replace(target=target, cpu=""))
+
+    def meaning(self, sample: Sample) -> Behaviour | None:
+        """What the source does, if it is valid, defined and ends."""
+        plain = self._replace(options=self.options._replace(replace=(), skip=(), level=0))
+        try:
+            behaviour = source_behaviour(plain.job(sample), sample.stdin, self.steps)
+        except WrongCall:
+            raise
+        except (CompileError, Failure):
+            return None
+        return behaviour._replace(form=None) if behaviour.ending == "exit" else None
+
+
+def is_pass(culprit: str) -> bool:
+    return culprit not in (FRONT_END, OUTSIDE, EXECUTABLE)
