@@ -18,7 +18,7 @@ from passes.analysis.aliasing import Memory, memory_of
 from passes.analysis.conditions import Fact, conditions, facts_on_edge
 from passes.analysis.definitions import definitions
 from passes.analysis.editing import with_blocks
-from passes.analysis.effects import pinned
+from passes.analysis.effects import access, pinned, sizes
 from passes.analysis.emitting import integer
 from passes.analysis.folding import decide
 from passes.analysis.induction import Induction
@@ -121,8 +121,17 @@ class CountedLoop(Induction):
         return code.atom(b.Select(test, start, bound, code.op("add", count, 1), none))
 
     def is_shorter_than(self, rounds: int) -> bool:
-        """Is it known to have fewer rounds?"""
-        return type(self.repeats) is b.Int and 0 <= self.repeats.value < rounds - 1
+        """Is it known to have fewer rounds, from its counter or from the arrays that it walks?"""
+        if self.limit and type(self.repeats) is b.Int and 0 <= self.repeats.value < rounds - 1:
+            return True
+        for reached in filter(None, map(access, self.header.body)):
+            for start, _ in self.place(reached).terms:
+                if type(start) is b.Symbol or type(start) is b.Slot:
+                    owner = self.unit if type(start) is b.Symbol else self.function
+                    size, stride = sizes(owner).get(start.name), self.stride(reached.address)
+                    if size and type(stride) is b.Int and size < rounds * abs(stride.value):
+                        return True
+        return False
 
     def whole_steps(self, gap: b.Atom) -> b.Atom:
         assert self.limit
@@ -196,4 +205,7 @@ def improve_loops(
             heights[loop] = height  # The loops around it wait until next time.
         else:
             here.counter = names_used  # So that an unchanged program stays the same object.
-    return repair_ssa(with_blocks(function, blocks)).set(storage=storage) if blocks else function
+    if not blocks:
+        return function
+    result = repair_ssa(with_blocks(function, blocks))
+    return result.set(storage=storage) if len(storage) > len(function.storage) else result

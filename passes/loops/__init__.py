@@ -22,20 +22,14 @@ EARLY = [
     "loops/unswitch",
     "optimize/apply_ranges",
     *TIDY,
+    "loops/interchange",
+    "loops/tile",
 ]
 
-# Running rounds in another order, or side by side.
+# Running rounds side by side.
 MIDDLE = [
     "optimize/eliminate_loads",
     "loops/close_forms",
-    "loops/interchange",
-    "loops/tile",
-    *TIDY,
-    "optimize/order_addresses",
-    "optimize/number_values",
-    "optimize/eliminate_dead_code",
-    "optimize/hoist_invariants",
-    "optimize/simplify_cfg",
     "loops/unroll_and_jam",
     "loops/vectorize",
     "loops/carry_stores",

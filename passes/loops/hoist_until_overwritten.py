@@ -8,6 +8,8 @@ for j in 0 .. n:                        while j < n:
 
 from __future__ import annotations
 
+from itertools import takewhile
+
 from languages.blocks import forms as b
 from languages.blocks.builder import temporary
 from languages.blocks.types import SIZE, type_of
@@ -23,17 +25,17 @@ LONGEST_RUN = 1 << 20  # In so few rounds, an index that wraps cannot come back 
 
 @loop_optimization()
 def hoist_until_overwritten(loop: CountedLoop) -> list[b.Block] | None:
-    if not loop.limit or not loop.exit or not can_flatten(loop):
+    opening = takewhile(lambda stmt: type(stmt) is not b.Store, loop.header.body)
+    fixed = [
+        (s, load) for s in opening if (load := access(s)) and loop.is_outside(load.address.base)
+    ]
+    if not fixed or not loop.limit or not can_flatten(loop):
         return None
     now = loop.from_this_round()
     code, hoisted = now.setup, []
-    repeats = resized(now.repeats, "i32", code)
-    repeats = least(repeats, b.Int(LONGEST_RUN, "i32"), code)
-    for stmt in loop.header.body:
-        if type(stmt) is b.Store:
-            break
-        load = access(stmt)
-        if load and loop.is_outside(load.address.base) and (safe := safe_repeats(load, now)):
+    repeats = least(resized(now.repeats, "i32", code), b.Int(LONGEST_RUN, "i32"), code)
+    for stmt, load in fixed:
+        if safe := safe_repeats(load, now):
             repeats = code.convert("trunc", "i32", least(safe, resized(repeats, safe, code), code))
             hoisted.append(stmt)
     if not hoisted:

@@ -17,6 +17,7 @@ from passes.analysis.effects import access, is_speculable, with_address
 from passes.analysis.fast_loops import FastLoop, is_finished
 
 COPIES = 4
+LEAST_ROUNDS = 80
 LONGEST_BODY = 16
 
 
@@ -27,7 +28,7 @@ def unroll(loop: CountedLoop) -> list[b.Block] | None:
         return None
     if not all(access(stmt) or is_speculable(stmt) for stmt in body) or not any(map(access, body)):
         return None
-    if loop.is_shorter_than(2 * COPIES):
+    if loop.is_shorter_than(LEAST_ROUNDS):
         return None
     fast = FastLoop(loop, COPIES)
     own = [fast.carry(loop.first(param), param.name, param.type) for param in loop.params]

@@ -30,10 +30,7 @@ def unroll_fully(loop: CountedLoop) -> list[b.Block] | None:
     if type(end) is not b.Branch or len(loop.function.blocks) > LARGEST_FUNCTION:
         return None
     leave = end.otherwise if end.then is loop.back else end.then
-    if leave.label in loop.loop.blocks or not (counted := count_rounds(loop, end)):
-        return None
-    rounds, constants = counted
-    if rounds > 1 and rounds * loop.size > budget(loop, rounds, constants):
+    if leave.label in loop.loop.blocks or not (rounds := count_rounds(loop, end)):
         return None
     blocks: list[b.Block] = []
     following = leave
@@ -45,25 +42,28 @@ def unroll_fully(loop: CountedLoop) -> list[b.Block] | None:
     return [loop.entered(following.set(args=loop.starts)), *blocks]
 
 
-def count_rounds(loop: CountedLoop, end: b.Branch) -> tuple[int, set[str]] | None:
-    """The number of rounds, and the variables that are constants in the last."""
-    args = loop.starts
-    for rounds in range(1, min(MOST_ROUNDS, RICH_BUDGET // loop.size + 1) + 1):
+def count_rounds(loop: CountedLoop, end: b.Branch) -> int | None:
+    """The number of rounds, if it is known and the budget allows it."""
+    args, rounds, most = loop.starts, 0, 2
+    while rounds < most:
         known = {p.name: a for p, a in zip(loop.params, args, strict=True) if type(a) is b.Int}
         for stmt in loop.statements if known else ():
             if type(stmt) is b.Assign and all(name in known for name in reads(stmt)):
                 value = fold(substitute(stmt.value, known))
                 known.update({stmt.dest.name: value} if type(value) is b.Int else {})
         holds = decide(end.test, substitute(end.left, known), substitute(end.right, known))
-        if holds is None:
-            return None
+        rounds += 1
         if holds != (end.then is loop.back):
-            return rounds, set(known)
+            return rounds if holds is not None and rounds <= most else None
+        if rounds <= 2:  # By then, only what is constant in every round is known.
+            most = min(MOST_ROUNDS, budget(loop, set(known)) // loop.size)
+            if loop.limit and not loop.is_shorter_than(most + 1):
+                return None
         args = list(substitute(loop.back, known).args)
     return None
 
 
-def budget(loop: CountedLoop, rounds: int, constants: set[str]) -> int:
+def budget(loop: CountedLoop, constants: set[str]) -> int:
     if any(type(stmt) is b.Call for stmt in loop.statements):
         return 0
     for stmt in loop.statements:
@@ -73,5 +73,5 @@ def budget(loop: CountedLoop, rounds: int, constants: set[str]) -> int:
     tests = [x.end for x in loop.blocks if type(x.end) is b.Branch and x is not loop.latch]
     if any(constants.issuperset(reads(test.left) + reads(test.right)) for test in tests):
         return RICH_BUDGET // 2
-    suits_vectors = lane_count() > 1 and rounds > 8 and any(map(access, loop.statements))
-    return 0 if suits_vectors else BUDGET
+    suits_vectors = lane_count() > 1 and any(map(access, loop.statements))
+    return min(BUDGET, 8 * loop.size) if suits_vectors else BUDGET

@@ -102,7 +102,7 @@ def test_a_counter_that_leaps_over_its_bound_goes_round_again(effect):
 
 
 def test_full_unrolling_counts_by_running_the_counter(effect):
-    program = on_numbers("i = 1; while (i < 5000) { s = s * 2 + m / i; i = i * 2; }")
+    program = on_numbers("i = 1; while (i < 5000) { s = s * 2 + m * m / i; i = i * 2; }")
     unrolled = effect("unroll-fully", program, "0 0 3 12345", "0 0 3 -12345")
     assert unrolled.changed and unrolled.loops == 0
 
