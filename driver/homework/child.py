@@ -15,13 +15,14 @@ import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, partial
+from pathlib import Path
 from types import SimpleNamespace
 from typing import IO, Any, NamedTuple
 
 from driver.errors import Failure, PassError, describe_crash
 from driver.files import encode
 from driver.homework.confinement import confine
-from driver.processes import capture, describe_status
+from driver.processes import CannotRun, capture, describe_status
 from driver.replacement import StandIn, python_pass, running_users_code
 from driver.watchdog import PATIENCE, Overtime
 from languages.kit import Violation
@@ -150,12 +151,21 @@ def alarm(seconds: float) -> Iterator[None]:
 
 
 def run_program(order: Order, dump: str) -> str:
-    ran = capture(
-        [os.path.abspath(order.answer)],
-        encode(dump + "\n"),
-        seconds=PATIENCE * order.seconds,
-        output_limit=OUTPUT_LIMIT,
-    )
+    program = Path(order.answer).absolute()
+    with open(program, "rb") as opened:
+        first = opened.readline(200)
+    if b"#!" in first[:5] and (first[0] != ord("#") or first.endswith(b"\r\n")):
+        # The kernel runs no script that was saved with a byte-order mark or with CR LF.
+        program.write_text(program.read_text("utf-8-sig", "replace"))
+    try:
+        seconds = PATIENCE * order.seconds
+        ran = capture(
+            [str(program)], encode(dump + "\n"), seconds=seconds, output_limit=OUTPUT_LIMIT
+        )
+    except CannotRun as error:
+        cause = str(error).rpartition(": ")[2]
+        hint = "its `#!` line must name an installed program, or it must be built for this system"
+        raise PassError(f"cannot be started ({cause}): {hint}") from None
     os.write(2, ran.stderr[-2000:])
     if ran.stopped or ran.status != 0:
         raise PassError(ran.stopped or describe_status(ran.status))

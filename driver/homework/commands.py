@@ -135,11 +135,12 @@ def grade(course: Course, args: Namespace) -> int:
 
 def export(course: Course, args: Namespace) -> int:
     """write a kit for students, which holds no answers, or an autograder for Gradescope"""
+    course = live(course)
     from driver.homework.export import autograder, kit
 
     protect_inputs(args.output, [args.course or ""])
     make = kit if args.what == "kit" else autograder
-    write_output(args.output, make(live(course), args.milestone))
+    write_output(args.output, make(course, args.milestone))
     return SUCCESS
 
 

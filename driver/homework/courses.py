@@ -61,6 +61,7 @@ class LiveCourse(Course):
         self.modules = {n: [s.module for s in m.assigned] for n, m in self.milestones.items()}
         self.secrets = [each for m in self.milestones.values() for each in m.hidden]
         self.recordings: dict[str, Recording] = {}
+        self.files: dict[str, dict[str, str]] = {}
 
     @cached_property
     def withheld(self) -> Sequence[str]:  # type: ignore[override]
@@ -81,7 +82,10 @@ class LiveCourse(Course):
     def starter(self, name: str) -> dict[str, str]:
         from driver.homework.handouts import starter_files
 
-        return starter_files(self.milestones[name], self.recording(name), self.syllabus.advice)
+        if name not in self.files:
+            milestone, advice = self.milestones[name], self.syllabus.advice
+            self.files[name] = starter_files(milestone, self.recording(name), advice)
+        return self.files[name]
 
     def fingerprints(self, module: str) -> Sequence[Sequence[int]]:
         from driver.homework.similarity import fingerprint

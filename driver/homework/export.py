@@ -52,7 +52,8 @@ def autograder(course: LiveCourse, name: str) -> bytes:
 
 
 def compiler_without_answers(course: LiveCourse) -> Files:
-    files: dict[str, str | bytes] = {}
+    licences = [*PROJECT.glob("LICENSE"), *PROJECT.glob("tinypass-*.dist-info/licenses/LICENSE")]
+    files: dict[str, str | bytes] = {path.name: path.read_bytes() for path in licences[-1:]}
     for package in ("driver", "languages", "passes"):
         for path in sorted((PROJECT / package).rglob("*")):
             name = path.relative_to(PROJECT).as_posix()

@@ -128,19 +128,18 @@ class Brief:
     def difference(self) -> str:
         return grammar_difference(self.output, self.input)
 
-    @property
+    @cached_property
     def choices(self) -> dict[str, list[str]]:
         """For a field that holds one of some words, those that occur, unless all do."""
-        seen: dict[tuple[type[Form], str], set[str]] = defaultdict(set)
-        for form in (form for program in self.inputs.values() for form in forms_in(program)):
-            for name, hint in self.input.fields(type(form)).items():
-                if words(hint) and getattr(form, name) is not None:
-                    seen[type(form), name].add(str(getattr(form, name)))
-        return {
-            f"{form.__name__}.{name}": sorted(values)
-            for (form, name), values in seen.items()
-            if len(values) < len(words(self.input.fields(form)[name]))
-        }
+        forms = [form for program in self.inputs.values() for form in forms_in(program)]
+        found = {}
+        for kind in self.met:
+            for name, hint in self.input.fields(kind).items():
+                if allowed := words(hint):
+                    seen = {getattr(form, name) for form in forms if type(form) is kind} - {None}
+                    if 0 < len(seen) < len(allowed):
+                        found[f"{kind.__name__}.{name}"] = sorted(map(str, seen))
+        return found
 
     @cached_property
     def procedures(self) -> list[Procedure]:

@@ -20,7 +20,7 @@ from driver.homework.milestones import Milestone, check_choice
 from driver.job import Job, from_text
 from driver.options import DEFAULT_STEPS, Options
 from driver.pipeline import Stage, pipeline, position, run_stages, through
-from languages.kit import Form, Program, descendants
+from languages.kit import Form, Language, Program, descendants
 from languages.source import CompileError
 
 
@@ -205,14 +205,21 @@ def measured(trial: Trial, step: Step, goal: Goal | None, stdin: bytes) -> Trial
         return trial
     programs = (step.before, step.after)
     steps = [
-        observe(program, language, stdin, 100 * DEFAULT_STEPS).steps if language.interpreter else 0
-        for program, language in zip(programs, (step.stage.input, step.stage.output), strict=True)
+        steps_in(step.before, step.stage.input, stdin),
+        steps_in(step.after, step.stage.output, stdin),
     ]
     trial = trial._replace(steps=steps, changes=step.before != step.after)
     try:
         return trial._replace(counts=list(map(goal.measured, programs, steps))) if goal else trial
     except AttributeError:
         raise WrongCall(f"the goal of {step.stage.name} is not one for its languages") from None
+
+
+def steps_in(program: Program, language: Language, stdin: bytes) -> int:
+    """Noted on the program, as one pass's output is often the next one's input."""
+    if (key := language.interpreter) and key not in vars(program):
+        vars(program)[key] = observe(program, language, stdin, 100 * DEFAULT_STEPS).steps
+    return int(vars(program)[key]) if key else 0
 
 
 def check_forms(program: Program, parse: Stage, milestone: Milestone, path: str) -> None:

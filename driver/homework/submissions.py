@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
+from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -11,7 +12,14 @@ from driver.errors import Failure
 
 MOST_BYTES, MOST_FILES = 256 << 20, 5_000
 # Uploads and zip files lose the executable bit, so a program is known by how it starts.
-PROGRAM_STARTS = (b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ")
+PROGRAM_STARTS = (
+    b"#!",
+    BOM_UTF8 + b"#!",
+    b"\x7fELF",
+    b"\xcf\xfa\xed\xfe",
+    b"\xca\xfe\xba\xbe",
+    b"MZ",
+)
 LEFT_OVER = ("~", ".bak", ".orig", ".swp", ".o")
 
 
@@ -57,7 +65,7 @@ def is_program(file: Path) -> bool:
     if ".py" in file.name.lower() or file.name.endswith(LEFT_OVER) or not file.is_file():
         return False
     with open(file, "rb") as opened:
-        return opened.read(4).startswith(PROGRAM_STARTS)
+        return opened.read(5).startswith(PROGRAM_STARTS)
 
 
 def files_in(root: Path) -> Iterator[Path]:

@@ -37,8 +37,13 @@ def test_an_executable_in_another_language_wins_over_the_skeleton(judge):
     }
     $dump = decode_json(<STDIN>); go($dump->{program}); print JSON::PP->new->pretty->encode($dump);
     """  # noqa: E501
-    passed, report = judge("names", {"egg/uniquify": script, "egg/uniquify.py": "oops"})
+    saved = script.replace("\n", "\r\n").encode("utf-8-sig")
+    passed, report = judge("names", {"egg/uniquify": saved, "egg/uniquify.py": "oops"})
     assert passed == ["uniquify"], report
+
+
+def test_a_script_for_a_missing_interpreter_is_explained(judge):
+    assert "must name an installed" in judge("names", {"egg/uniquify.rb": "#!/no/such/ruby"})[1]
 
 
 def test_one_mistake_is_charged_once_and_shown_on_the_smallest_program(judge, own_uniquify):
