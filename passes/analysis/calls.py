@@ -6,6 +6,7 @@ from collections import Counter
 from functools import cached_property
 
 from languages.blocks import forms as b
+from languages.blocks.flow import graph
 from languages.blocks.operands import atoms
 from languages.blocks.types import plain, type_of
 from languages.kit import remembered
@@ -94,6 +95,17 @@ class CallGraph:
     def recursive(self) -> set[str]:
         circles = [g for g in self.groups if len(g) > 1 or g[0] in self.callees[g[0]]]
         return {name for group in circles for name in group}
+
+    @cached_property
+    def repeated(self) -> set[str]:
+        """The functions that a loop or a recursion calls, directly or through others."""
+        found = set(self.recursive)
+        for name in [name for group in reversed(self.groups) for name in group]:
+            function = self.functions[name]
+            for block in function.blocks:
+                if calls_in(block) and (name in found or graph(function).depth(block.label)):
+                    found.update([callee_name(call) or "" for call in calls_in(block)])
+        return found
 
 
 @remembered

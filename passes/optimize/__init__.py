@@ -48,6 +48,7 @@ ORDER = [
     "eliminate_loads",
     "eliminate_stores",
     "lift_constant_storage",
+    "hoist_stores",
     "hoist_invariants",
     "promote_memory",
     *TIDY,

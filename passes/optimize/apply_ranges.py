@@ -12,6 +12,7 @@ from languages.blocks import forms as b
 from languages.blocks.types import INTEGERS
 from languages.kit import here
 from passes.analysis.conditions import Fact
+from passes.analysis.definitions import definition
 from passes.analysis.editing import with_blocks, with_body
 from passes.analysis.emitting import Code, integer
 from passes.analysis.intervals import INT32, WHOLE, Interval, exact, within
@@ -51,6 +52,8 @@ def cheaper(stmt: b.Assign, label: str, known: Ranges, code: Code) -> b.Expr | N
     value = stmt.value
     if type(value) is b.Select and (holds := decide(value, label, known)) is not None:
         return value.then if holds else value.otherwise
+    if type(value) is b.Select and value.test in ("lt", "le", "gt", "ge"):
+        return with_earlier_test(value, label, known)
     if stmt.dest.type not in INTEGERS or type(value) in (b.Load, b.Convert):
         return None
     if type(value) is b.Binary:
@@ -75,6 +78,16 @@ def cheaper(stmt: b.Assign, label: str, known: Ranges, code: Code) -> b.Expr | N
             return x if within(known.at(x, label), WHOLE[op.replace("sext", "i")]) else None
         case b.Compare() if (holds := decide(value, label, known)) is not None:
             return b.Int(int(holds), "i32")
+    return None
+
+
+def with_earlier_test(select: b.Select, label: str, known: Ranges) -> b.Select | None:
+    """If `x + c` cannot wrap, comparing x instead need not wait for the addition."""
+    match definition(select.left, known.function), select.right:
+        case b.Binary("add", b.Var(type="i32") as x, b.Int(c)), b.Int(bound):
+            low, high = known.at(x, label)
+            if within((low + c, high + c), INT32) and within((bound - c, bound - c), INT32):
+                return select.set(left=x, right=b.Int(bound - c, "i32"))
     return None
 
 

@@ -29,7 +29,8 @@ from passes.analysis.inlining import inline_where
 from passes.analysis.optimization import with_functions
 
 # Sizes, in statements.
-TINY, IN_LOOP, FOR_EACH_CONSTANT, ONLY_CALL = 12, 70, 15, 250
+TINY, IN_LOOP, FOR_EACH_CONSTANT, ONLY_CALL = 10, 66, 15, 250
+FOR_EACH_ARGUMENT = 3  # It no longer has to be moved, passed and kept across the call.
 LARGEST_CALLER = 1_500
 LARGEST_STORAGE = 4096  # In bytes: frames that would have been used in turn are now added up.
 
@@ -58,18 +59,21 @@ def inline_into(caller: Function, functions: dict[str, Function], calls: CallGra
             return None
         if any(callee_name(inner) in RETURN_TWICE for inner in call_sites(callee)):
             return None
-        growth = size(callee) - len(call.args)
+        growth = size(callee) - FOR_EACH_ARGUMENT * len(call.args)
         if growth > TINY and (growth > min(room, worthwhile(call, block)) or block.cold):
             return None
-        room -= growth
+        room -= max(growth, 0)
         return callee
 
     def worthwhile(call: Site, block: Block) -> int:
         name = callee_name(call) or ""
         if name in calls.private and len(calls.sites[name]) == 1:
             return ONLY_CALL
+        constants = sum(type(arg) is not Var for arg in call.args)
         if graph(caller).depth(block.label) or caller.name in calls.recursive:
-            return IN_LOOP + FOR_EACH_CONSTANT * sum(type(arg) is not Var for arg in call.args)
+            return IN_LOOP + FOR_EACH_CONSTANT * constants
+        if caller.name in calls.repeated:
+            return IN_LOOP // 2 + FOR_EACH_CONSTANT * constants
         return 2 * TINY if caller.name != calls.unit.entry else 0
 
     return inline_where(caller, choose)

@@ -6,8 +6,8 @@
                                                ... as before, and then fill in the entry
 
 Keys are compared by their bits, and a newer entry replaces an older one. Whether arguments repeat
-is only known at run time, so the table lives on credit: a hit earns some, a miss costs some, and
-once it is spent the function's plain version takes over for good.
+is only known at run time, so the table lives on credit: a miss costs one, and a hit earns half the
+calls that it saves. Once the credit is spent, the function's plain version takes over for good.
 
 If results may go stale, because the function reads memory or the collector moves tuples, each
 call from outside starts a new epoch, and only that epoch's entries count.
@@ -33,8 +33,9 @@ from passes.analysis.emitting import Code, integer
 from passes.analysis.inlining import inline_where
 
 INDEX_BITS, MOST_KEY_BYTES, LARGEST = 16, 40, 300
-FIRST_CREDIT, HIT_CREDIT = 1 << 16, 32
-SPENT, EPOCH, ENTRIES = 0, 4, 64  # Offsets in the table's datum, which starts as zeros.
+FIRST_CREDIT, MOST_CREDIT = 1 << 16, 1 << 22
+# Offsets in the table's datum, which starts as zeros. CALLS counts those made and those saved.
+SPENT, CALLS, EPOCH, ENTRIES = 0, 4, 8, 64
 GOLDEN = 0x9E3779B1  # 2**32 divided by the golden ratio: its multiples spread evenly.
 
 
@@ -93,16 +94,16 @@ def may_go_stale(function: b.Function, unit: b.Unit) -> bool:
 
 
 class Memo:
-    """An entry holds the result, then its epoch plus one, then the key."""
+    """An entry holds a result, the calls that it took, its epoch plus one, and its key."""
 
     def __init__(self, function: b.Function, has_epochs: bool) -> None:
         self.function, self.has_epochs = function, has_epochs
         self.table, self.inner, self.plain = (b.Symbol(fresh(function.name)) for _ in range(3))
         assert function.result
         self.result = function.result
-        self.key_start = SIZE[self.result] + 4
+        self.worth = SIZE[self.result]  # The offset of the number of calls.
         key_size = sum(SIZE[param.type] for param in function.params)
-        self.entry_size = round_up(self.key_start + key_size, 16)
+        self.entry_size = round_up(self.worth + 8 + key_size, 16)
 
     def calling(self, callee: b.Symbol) -> b.Function:
         """The function, with its calls to itself sent elsewhere."""
@@ -127,38 +128,43 @@ class Memo:
         return self.function.set(blocks=out.finish(), storage=[])
 
     def remembering(self) -> b.Function:
-        out = Writer()
-        spent = out.load(self.table, SPENT)
-        with out.when("gt", spent, integer(FIRST_CREDIT, "i32")):
+        out, miss = Writer(), fresh("miss")
+        with out.when("gt", out.load(self.table, SPENT), integer(FIRST_CREDIT, "i32")):
             out.end(b.Return(self.call(out, self.plain)))
         key = [word for param in self.function.params for word in words(param, out.body)]
-        entry, miss = self.entry_for(key, out.body), fresh("miss")
-        key.insert(0, out.body.op("add", out.load(self.table, EPOCH), 1))
-        fields = [(self.key_start - 4 + 4 * index, word) for index, word in enumerate(key)]
+        entry = self.entry_for(key, out.body)
+        stamp = out.body.op("add", out.load(self.table, EPOCH), 1)
+        fields = [(self.worth + 4 * index, word) for index, word in enumerate([stamp, *key], 1)]
         for offset, word in fields:
             same = fresh("same")
             out.end(b.Branch("eq", out.load(entry, offset), word, b.Jump(same), b.Jump(miss)))
             out.start(same)
-        earned, most = out.body.op("sub", spent, HIT_CREDIT), integer(-64 * FIRST_CREDIT, "i32")
-        out.store(self.table, SPENT, out.body.let(b.Select("lt", earned, most, most, earned)))
+        self.write_hit(out, entry)
+        out.start(miss)
+        self.write_miss(out, entry, fields)
+        body, name = self.calling(self.inner), self.function.name
+        shell = body.set(blocks=out.finish(), storage=[])
+        return inline_where(shell, lambda call, _: body if callee_name(call) == name else None)
+
+    def write_hit(self, out: Writer, entry: b.Atom) -> None:
+        saved, least = out.load(entry, self.worth), integer(-MOST_CREDIT, "i32")
+        out.store(self.table, CALLS, out.body.op("add", out.load(self.table, CALLS), saved))
+        spent = out.body.op("sub", out.load(self.table, SPENT), out.body.op("shr", saved, 1))
+        out.store(self.table, SPENT, out.body.let(b.Select("lt", spent, least, least, spent)))
         out.end(b.Return(out.load(entry, 0, self.result)))
 
-        out.start(miss)
-        charged = out.body.op("add", spent, 1)
-        out.store(self.table, SPENT, charged)
+    def write_miss(self, out: Writer, entry: b.Atom, fields: list[tuple[int, b.Atom]]) -> None:
+        out.store(self.table, SPENT, out.body.op("add", out.load(self.table, SPENT), 1))
+        before, most = out.load(self.table, CALLS), integer(FIRST_CREDIT, "i32")
+        out.store(self.table, CALLS, out.body.op("add", before, 1))
         result = self.call(out, b.Symbol(self.function.name))
-        with out.when(
-            "eq", out.load(self.table, SPENT), charged
-        ):  # A base case: not worth a place.
+        calls = out.body.op("sub", out.load(self.table, CALLS), before)
+        with out.when("eq", calls, integer(1, "i32")):  # A base case is not worth a place.
             out.end(b.Return(result))
-        for offset, word in [(0, result), *fields]:
+        worth = out.body.let(b.Select("ugt", calls, most, most, calls))
+        for offset, word in [(0, result), (self.worth, worth), *fields]:
             out.store(entry, offset, word)
         out.end(b.Return(result))
-        body = self.calling(self.inner)
-        shell = body.set(blocks=out.finish(), storage=[])
-        return inline_where(
-            shell, lambda c, _: body if callee_name(c) == self.function.name else None
-        )
 
     def call(self, out: Writer, callee: b.Symbol) -> b.Var:
         result = temporary(self.result, "result")

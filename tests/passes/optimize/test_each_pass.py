@@ -47,6 +47,11 @@ REMOVES = {
         "777",
     ),
     "merge-stores": ("void f(int *p, int x) { if (x) *p = 3; else *p = 8; }", r"\] =.*\] ="),
+    "hoist-stores": (
+        "static int a[99]; int f(int n) { int s = 0;"
+        "do a[0] = 777, s += a[n]; while (--n); return s; }",
+        "goto.*777",
+    ),
     "promote-memory": (
         "int sum; void f(unsigned n) { do if (n & 1) sum += n; while (n >>= 1); }",
         r"goto.*= i32\[",

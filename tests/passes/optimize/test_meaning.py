@@ -131,6 +131,11 @@ PROGRAMS = {
            int main() { show(f(opaque(1), opaque(1))); show(g(opaque(1)) + g(opaque(39))); }""",
         "9 5",
     ),
+    "a steady store that the round reads first": (
+        """static int a[2]; int main() { int s = 0;
+           for (int i = 0; i < opaque(3); i++) { if (i < 2) s += a[zero]; a[0] = 5; } show(s); }""",
+        "5",
+    ),
     "a value known differently on two paths": (
         """int a[2]; int main() { for (int i = 0; i < 2; i++) {
            if (opaque(i)) { a[0] = 4; getchar(); a[0] = 5; } else a[0] = 6, a[1] = zero;
