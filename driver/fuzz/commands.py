@@ -46,6 +46,7 @@ def fuzz(argv: list[str]) -> int:
     add("--size", type=positive, default=DEFAULT_SIZE, metavar="N",
         help=f"about how many statements each has (default {DEFAULT_SIZE})")  # fmt: skip
     add("--all-targets", action="store_true", help="take the six Linux targets in turn")
+    add("--quick", action="store_true", help="check the passes only when the executable is wrong")
     add("--max-failures", type=positive, default=5, metavar="N", help="stop at N (default 5)")
     add("--print", action="store_true", help="only print the program that has that seed")
     add("-o", dest="folder", default="fuzz-failures", metavar="DIR",
@@ -88,7 +89,7 @@ def fuzz(argv: list[str]) -> int:
 
 
 def campaign_from(args: Namespace) -> Campaign:
-    trial = Trial(options.options_from(args), args.steps, args.against)
+    trial = Trial(options.options_from(args), args.steps, args.against, args.quick)
     if args.lang not in LANGS:
         raise WrongCall(f"give --lang, as one of {', '.join(LANGS)}")
     if args.all_targets and (args.target or args.cc or trial.options.cpu):

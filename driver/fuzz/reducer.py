@@ -7,13 +7,15 @@ import time
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from driver.checker import check
+from driver.checker import PASS_SECONDS, check
 from driver.errors import Failure
 from driver.fuzz.edits import COARSE, FINE, FINEST, Edit, apply
 from driver.fuzz.sample import Sample
 from driver.fuzz.trial import OUTSIDE, Finding, Trial, is_pass
 from driver.job import Job
 from driver.pipeline import run_stages
+from driver.watchdog import Overtime, time_limit
+from languages.source import CompileError
 
 
 def size(text: str) -> tuple[int, int]:
@@ -85,12 +87,13 @@ def reduce(trial: Trial, sample: Sample, finding: Finding, seconds: float) -> It
 
 def holds_alone(job: Job, stdin: bytes) -> bool:
     """Check the job's last pass only. Most candidates end here, at a small part of the cost."""
-    if len(job.stages) < 2 or any(stage.stand_in for stage in job.stages[:-1]):
+    if len(job.stages) < 2:
         return False
     *earlier, last = job.stages
     try:
-        program = run_stages(earlier, job.program)
-    except Failure:
+        with time_limit(PASS_SECONDS):
+            program = run_stages(earlier, job.program)
+    except (Failure, CompileError, Overtime):
         return False
     rest = job._replace(program=program, language=last.input, after=earlier[-1].name, stages=[last])
     return check(rest, stdin, executable=False).ok

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from driver.checker import Behaviour, check, source_behaviour
+from driver.checker import PASS_SECONDS, Behaviour, check, source_behaviour
 from driver.checker.behaviour import difference_of_executable
 from driver.checker.report import conclusion
 from driver.checker.verdicts import EXECUTABLE
@@ -13,6 +13,8 @@ from driver.fuzz.outside import Refused, run_outside
 from driver.fuzz.sample import Sample
 from driver.job import Job, from_text
 from driver.options import DEFAULT_STEPS, Options
+from driver.toolchain.running import execute
+from driver.watchdog import Overtime, time_limit
 from languages.source import CompileError
 
 # These are blamed, like passes, when no pass can be.
@@ -33,12 +35,15 @@ class Trial(NamedTuple):
     options: Options
     steps: int = DEFAULT_STEPS
     against: str = ""
+    quick: bool = False  # Whether to check the passes only if the executable goes wrong.
 
     def job(self, sample: Sample, until: str | None = None, path: str = "program") -> Job:
         return from_text(sample.text, self.options, until, path)
 
     def judge(self, sample: Sample, until: str | None = None, path: str = "program") -> Finding:
         job = self.job(sample, until, path)
+        if self.quick and self.runs_right(job, sample):
+            return self.second_opinion(sample) if self.against else Finding()
         try:
             report = check(job, sample.stdin, steps=self.steps)
         except CompileError as error:
@@ -52,6 +57,16 @@ class Trial(NamedTuple):
         if self.against and not until:
             return self.second_opinion(sample)
         return Finding(expected=expected)
+
+    def runs_right(self, job: Job, sample: Sample) -> bool:
+        if (expected := self.meaning(sample)) is None:
+            return False
+        try:
+            with time_limit(4 * PASS_SECONDS):
+                program = job.run()
+            return not difference_of_executable(expected, execute(job, program, sample.stdin))
+        except (Failure, CompileError, Overtime):
+            return False
 
     def second_opinion(self, sample: Sample) -> Finding:
         """The checker shows that passes keep the source interpreter's result. Is that right?"""

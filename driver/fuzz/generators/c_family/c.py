@@ -111,7 +111,7 @@ class CWriter(Writer):
 
     @contextmanager
     def loop(self, counter: str, start: str, test: str, step: int) -> Iterator[None]:
-        types = ["int"] * 6 + ["long", "long long"]
+        types = ["int"] * 6 + ["long", "long long"] * start.isdigit()
         if start == "0" and step > 0 and test.rpartition(" ")[2].isdigit():
             types += ["unsigned", "unsigned long", "unsigned char", "short"]
         advance = {1: f"{counter}++", -1: f"--{counter}"}.get(step, f"{counter} += {step}")

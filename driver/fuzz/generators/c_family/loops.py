@@ -35,7 +35,7 @@ def counting(w: Writer, span: range) -> Iterator[None]:
     else:
         low = w.within(range(span.start, span.stop + 1))
     test = dice.pick(tests)
-    if test != "!=" and span.stop < 100:
+    if test != "!=" and abs(span.start) < 100:
         step = dice.pick([1, 1, 1, 1, 1, 2, 3])
     if dice.chance(0.8):
         start, end = low, plus(high, -1) if test == "<=" else high
