@@ -42,6 +42,7 @@ ORDER = [
     "eliminate_dead_code",
     "merge_stores",
     # Loops.
+    "hoist_invariants",
     *loops.EARLY,
     "split_storage",
     "number_values",

@@ -9,13 +9,13 @@ next:     low = i % 16                         next:     low = i & 15
 from __future__ import annotations
 
 from languages.blocks import forms as b
-from languages.blocks.types import INTEGERS
+from languages.blocks.types import INTEGERS, type_of
 from languages.kit import here
 from passes.analysis.conditions import Fact
 from passes.analysis.definitions import definition
 from passes.analysis.editing import with_blocks, with_body
 from passes.analysis.emitting import Code, integer
-from passes.analysis.intervals import INT32, WHOLE, Interval, exact, within
+from passes.analysis.intervals import INT32, WHOLE, exact, within
 from passes.analysis.optimization import informed_optimization
 from passes.analysis.ranges import Ranges, informed_ranges
 
@@ -52,8 +52,6 @@ def cheaper(stmt: b.Assign, label: str, known: Ranges, code: Code) -> b.Expr | N
     value = stmt.value
     if type(value) is b.Select and (holds := decide(value, label, known)) is not None:
         return value.then if holds else value.otherwise
-    if type(value) is b.Select and value.test in ("lt", "le", "gt", "ge"):
-        return with_earlier_test(value, label, known)
     if stmt.dest.type not in INTEGERS or type(value) in (b.Load, b.Convert):
         return None
     if type(value) is b.Binary:
@@ -63,8 +61,8 @@ def cheaper(stmt: b.Assign, label: str, known: Ranges, code: Code) -> b.Expr | N
         if low == high:
             return integer(low, stmt.dest.type)
     match value:
-        case b.Binary("div" | "rem" as op, x, b.Int(divisor) as right) if divisor > 1:
-            return division(op, x, right, known.at(x, label), code)
+        case b.Binary("div" | "rem" as op, x, b.Int(divisor)) if divisor > 1:
+            return division(op, x, divisor, label, known, code)
         case b.Binary("and", x, b.Int(mask)) if (interval := known.at(x, label))[0] >= 0:
             possible = (1 << interval[1].bit_length()) - 1
             if mask & possible == possible:
@@ -81,27 +79,32 @@ def cheaper(stmt: b.Assign, label: str, known: Ranges, code: Code) -> b.Expr | N
     return None
 
 
-def with_earlier_test(select: b.Select, label: str, known: Ranges) -> b.Select | None:
-    """If `x + c` cannot wrap, comparing x instead need not wait for the addition."""
-    match definition(select.left, known.function), select.right:
-        case b.Binary("add", b.Var(type="i32") as x, b.Int(c)), b.Int(bound):
-            low, high = known.at(x, label)
-            if within((low + c, high + c), INT32) and within((bound - c, bound - c), INT32):
-                return select.set(left=x, right=b.Int(bound - c, "i32"))
-    return None
-
-
-def division(op: str, x: b.Atom, divisor: b.Int, interval: Interval, code: Code) -> b.Expr | None:
-    (low, high), d = interval, divisor.value
-    if low >= 0 and d.bit_count() == 1:
+def division(op: str, x: b.Atom, d: int, label: str, known: Ranges, code: Code) -> b.Expr | None:
+    low, high = known.at(x, label)
+    if d.bit_count() == 1 and (low >= 0 or is_multiple(x, d, label, known)):
         return code.op("and", x, d - 1) if op == "rem" else code.op("sar", x, d.bit_length() - 1)
-    if op == "rem" and within(interval, (1 - 2 * d, 2 * d - 1)):  # One subtraction is enough.
-        result = x
-        if high >= d:
-            result = code.let(b.Select("ge", x, divisor, code.op("sub", x, d), result))
-        if low <= -d:
-            result = code.let(
-                b.Select("le", x, divisor.set(value=-d), code.op("add", x, d), result)
-            )
-        return result
-    return None
+    if op == "div" or not within((low, high), (1 - 2 * d, 2 * d - 1)):
+        return None
+    result = x  # One step of d is enough.
+    if high >= d:
+        left, right = at_least(x, d, label, known)
+        result = code.let(b.Select("ge", left, right, code.op("sub", x, d), result))
+    if low <= -d:
+        bound = integer(-d, type_of(x))
+        result = code.let(b.Select("le", x, bound, code.op("add", x, d), result))
+    return result
+
+
+def is_multiple(x: b.Atom, power: int, label: str, known: Ranges) -> bool:
+    facts = known.facts(x, label, ()) if type(x) is b.Var else []
+    masks = [f.right.value for f in facts if f.test == "clear" and type(f.right) is b.Int]
+    return any(mask & (power - 1) == power - 1 for mask in masks)
+
+
+def at_least(x: b.Atom, bound: int, label: str, known: Ranges) -> tuple[b.Atom, b.Atom]:
+    """Operands for `x >= bound`. If x is `y + c` and cannot wrap, the test need not wait for it."""
+    match definition(x, known.function):
+        case b.Binary("add", b.Var(type="i32") as y, b.Int(c)) if c > 0:
+            if known.at(y, label)[1] + c <= INT32[1]:
+                return y, b.Int(bound - c, "i32")
+    return x, integer(bound, type_of(x))
