@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 from languages.kit import Form, remembered
 from languages.kit.forms import option
@@ -80,7 +80,10 @@ RANK = {
     "int": 3, "unsigned int": 3, "long": 4, "unsigned long": 4,
     "long long": 5, "unsigned long long": 5, "float": 6, "double": 7, "long double": 8,
 }  # fmt: skip
+# The sizes that are the same on every target.
 SIZE_OF_RANK = {0: 1, 1: 1, 2: 2, 3: 4, 5: 8, 6: 4, 7: 8}
+SIZES = {name: SIZE_OF_RANK.get(rank) for name, rank in RANK.items()}
+NARROW = frozenset(name for name, rank in RANK.items() if rank < RANK["int"])
 
 
 def size_type() -> Integer:
@@ -92,12 +95,13 @@ def offset_type() -> Integer:
     return LONG if data_model().word_bytes == 8 else INT
 
 
-def size_of(type: Type) -> int:
-    if isinstance(type, ARITHMETIC):
-        return SIZE_OF_RANK.get(RANK[type.name]) or data_model().word_bytes
-    if isinstance(type, Array):
+def size_of(type: Any) -> int:
+    kind = type.__class__
+    if kind is Integer or kind is Floating:
+        return SIZES[type.name] or data_model().word_bytes
+    if kind is Array:
         return array_size(type)
-    return type.size if isinstance(type, Struct) else data_model().word_bytes
+    return type.size if kind is Struct else data_model().word_bytes  # type: ignore[no-any-return]
 
 
 @remembered
@@ -167,7 +171,7 @@ def decayed(type: Type) -> Type:
 
 def promoted(type: Type) -> Type:
     """The integer promotion: there is no arithmetic on anything narrower than `int`."""
-    return INT if isinstance(type, Integer) and RANK[type.name] < RANK["int"] else type
+    return INT if isinstance(type, Integer) and type.name in NARROW else type
 
 
 def compatible(one: Type, other: Type) -> bool:

@@ -17,6 +17,7 @@ from languages.c.arithmetic import bounds, wrapped
 from languages.c.type_rules import signature_of, type_of
 from languages.c.types import (
     BOOL,
+    NARROW,
     Array,
     Floating,
     Type,
@@ -35,19 +36,21 @@ SIGNED: dict[str, Any] = {
 UNSIGNED = SIGNED | {
     "/": "udiv", "%": "urem", ">>": "shr", "<": "ult", "<=": "ule", ">": "ugt", ">=": "uge"
 }  # fmt: skip
+MACHINE_TYPES: dict[str, b.Type] = {name: "i32" for name in (*NARROW, "int", "unsigned int")}
+MACHINE_TYPES |= {"long long": "i64", "unsigned long long": "i64", "float": "f32", "double": "f64"}
+NARROW_KINDS: dict[str, b.Kind] = {
+    "_Bool": "u8", "char": "i8", "signed char": "i8", "unsigned char": "u8",
+    "short": "i16", "unsigned short": "u16",
+}  # fmt: skip
 NEAR = 1 << 30  # An offset below this goes in the address itself.
 
 
 def machine_type(type: Type) -> b.Type:
-    if isinstance(type, Floating):
-        return "f32" if type.name == "float" else "f64"
-    return "i64" if size_of(type) == 8 else "i32"
+    return MACHINE_TYPES.get(getattr(type, "name", "")) or data_model().word
 
 
 def memory_kind(type: Type) -> b.Kind:
-    narrow: dict[int, tuple[b.Kind, b.Kind]] = {1: ("u8", "i8"), 2: ("u16", "i16")}
-    size = size_of(type)
-    return narrow[size][is_signed(type)] if size in narrow else machine_type(type)
+    return NARROW_KINDS.get(getattr(type, "name", "")) or machine_type(type)
 
 
 def operator(op: str, type: Type) -> Any:
@@ -100,9 +103,9 @@ class Operations:
 
     def atom(self, atom: Any) -> Any:
         if type(atom) is c.Var:
-            if atom.name not in self.variables:
-                self.variables[atom.name] = b.Var(atom.name, machine_type(atom.type))
-            return self.variables[atom.name]
+            if (variable := self.variables.get(atom.name)) is None:
+                variable = self.variables[atom.name] = b.Var(atom.name, machine_type(atom.type))
+            return variable
         if type(atom) is c.Address and type(atom.variable) is c.Var:
             name, own = atom.variable.name, atom.variable.type
             if name not in self.storage:
@@ -145,6 +148,8 @@ class Operations:
 
     def value(self, expr: c.Expr) -> b.Expr:
         match expr:
+            case c.Atom():
+                return self.atom(expr)  # type: ignore[no-any-return]
             case c.Binary(op, left, right):
                 own, second = type_of(left), self.atom(right)
                 if op in ("<<", ">>"):
@@ -165,11 +170,10 @@ class Operations:
                 return self.value(operand)
             case c.Unary(op, operand):
                 return b.Unary("neg" if op == "-" else "not", self.atom(operand))
-            case c.Call():
-                result = temporary(machine_type(type_of(expr)))
-                self.call(result, expr)
-                return result
-        return self.atom(expr)  # type: ignore[no-any-return]
+        assert isinstance(expr, c.Call)
+        result = temporary(machine_type(type_of(expr)))
+        self.call(result, expr)
+        return result
 
     def comparison(self, test: c.Expr) -> tuple[b.Test, b.Atom, b.Atom]:
         if isinstance(test, c.Compare):
