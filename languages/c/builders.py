@@ -16,6 +16,7 @@ from languages.c.types import (
     Struct,
     Type,
     compatible,
+    is_long_double,
     offset_type,
     pointer_to,
     size_of,
@@ -84,6 +85,8 @@ def few_scalars(type: Type, layouts: Layouts) -> list[tuple[int, Type]] | None:
                     return None
                 waiting += [(start + field.offset, field.type) for field in layouts[tag]]
             case start, scalar:
+                if is_long_double(scalar):
+                    return None
                 found.append((start, scalar))
     whole = sum(size_of(scalar) for _, scalar in found) == size_of(type)
     return found[::-1] if whole and not waiting else None
@@ -104,6 +107,8 @@ def call_on_bytes(name: str, pointer: c.Expr, second: c.Expr, size: int) -> c.Ca
 
 def folded(expr: c.Expr) -> c.Expr:
     """The constant that `-1`, `(long)2` or `&a @ 8` stands for; any other expression as it is."""
+    if type(getattr(expr, "operand", None) or getattr(expr, "base", None)) is c.Var:
+        return expr
     match expr:
         case c.Cast(wanted, c.Int(value, own) | c.Float(value, own)):
             convert = conversion(own, wanted)

@@ -153,7 +153,7 @@ class Expressions(ABC):
                 self.branch(operand, no, yes)
             case c.Logical(op, left, right):
                 rest = self.code.label()
-                self.branch(left, *((rest, no) if op == "&&" else (yes, rest)))
+                self.branch(left, rest if op == "&&" else yes, no if op == "&&" else rest)
                 self.code.place(test, rest)
                 self.branch(right, yes, no)
             case c.Compare():

@@ -14,7 +14,16 @@ from dataclasses import dataclass
 from languages.c import forms as c
 from languages.c.arithmetic import wrapped
 from languages.c.type_rules import quoted, refuse, type_of
-from languages.c.types import RANK, Array, Struct, Type, compatible, size_of, unqualified
+from languages.c.types import (
+    RANK,
+    Array,
+    Struct,
+    Type,
+    compatible,
+    is_long_double,
+    size_of,
+    unqualified,
+)
 from languages.kit import Form, remembered
 
 Layouts = Mapping[str, Sequence[c.Field]]
@@ -77,6 +86,8 @@ class Filling:
                 self.fill(type.element, offset + index, code.set(at=init.at))
         else:
             assert isinstance(init, c.Expr)
+            if is_long_double(type):
+                refuse(init, "'long double' arithmetic is not supported")
             entry = c.Entry(offset, unqualified(type), init, at=init.at)
             self.found[offset, isinstance(type, Struct)] = entry
         self.end = max(self.end, offset + size_of(type))

@@ -182,8 +182,8 @@ def addresses_explicit(unit: c.Unit) -> None:
         if not isinstance(form, c.AddressOf | c.Address):
             for part in parts(form):
                 own = type_of(part) if isinstance(part, c.Expr) else None
-                direct = isinstance(form, c.Call) and isinstance(form.callee, c.Global)
-                if isinstance(own, Array | Signature) and not (direct and part is form.callee):
+                direct = isinstance(form, c.Call) and isinstance(part, c.Global)
+                if isinstance(own, Array) or (isinstance(own, Signature) and not direct):
                     raise Violation(f"{quoted(own)} stands for its own address", form)
 
 

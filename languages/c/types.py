@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, Literal, TypeVar
 
-from languages.kit import Form, remembered
+from languages.kit import Form, here, remembered
 from languages.kit.forms import option
 from languages.targets import data_model
 
@@ -83,6 +83,7 @@ RANK = {
 # The sizes that are the same on every target.
 SIZE_OF_RANK = {0: 1, 1: 1, 2: 2, 3: 4, 5: 8, 6: 4, 7: 8}
 SIZES = {name: SIZE_OF_RANK.get(rank) for name, rank in RANK.items()}
+LONG_DOUBLE = {"x86-32": (12, 4), "armv7": (8, 8)}  # Its size and alignment, where not 16.
 NARROW = frozenset(name for name, rank in RANK.items() if rank < RANK["int"])
 
 
@@ -98,6 +99,8 @@ def offset_type() -> Integer:
 def size_of(type: Any) -> int:
     kind = type.__class__
     if kind is Integer or kind is Floating:
+        if type.name == "long double":
+            return LONG_DOUBLE.get(here.target, (16, 16))[0]
         return SIZES[type.name] or data_model().word_bytes
     if kind is Array:
         return array_size(type)
@@ -113,6 +116,8 @@ def align_of(type: Type) -> int:
     type = innermost(type)
     if isinstance(type, Struct):
         return type.align
+    if is_long_double(type):
+        return LONG_DOUBLE.get(here.target, (16, 16))[1]
     return min(size_of(type), data_model().wide_alignment)
 
 
@@ -125,6 +130,11 @@ def innermost(type: Type) -> Type:
 
 def is_signed(type: Type) -> bool:
     return isinstance(type, Integer) and type.name[0] not in "u_"
+
+
+def is_long_double(type: Type) -> bool:
+    """It has a size, so that headers can mention it, but we can make no value of it."""
+    return isinstance(type, Floating) and type.name == "long double"
 
 
 def is_complete(type: Type) -> bool:

@@ -37,10 +37,10 @@ def block(stmt: c.Stmt) -> c.Block:
 def statement(stmt: c.Stmt, steps: Steps) -> None:
     here.at = stmt.at
     match stmt:
-        case c.Evaluate(expr):
-            effect(expr, steps)
-        case c.Block(body):
-            for inner in body:
+        case c.Evaluate():
+            effect(stmt.expr, steps)
+        case c.Block():
+            for inner in stmt.body:
                 statement(inner, steps)
         case c.If(condition, then, otherwise):
             condition = test(condition, steps)
@@ -52,8 +52,8 @@ def statement(stmt: c.Stmt, steps: Steps) -> None:
 def effect(expr: c.Expr, steps: Steps) -> None:
     """Evaluate an expression whose value is not wanted."""
     match expr:
-        case c.Assign(c.Var() as target, value):
-            assign(target, value, steps)
+        case c.Assign() if isinstance(expr.target, c.Var):
+            assign(expr.target, expr.value, steps)
         case c.Assign(target, value):
             target = operation(target, steps)
             steps.append(c.Evaluate(c.Assign(target, operation(value, steps)), at=expr.at))
@@ -99,8 +99,8 @@ def operation(expr: Any, steps: Steps) -> c.Expr:
             return expr
         case c.Binary() | c.Compare() | c.Call():
             return map_parts(expr, lambda part: atom(part, steps))
-        case c.Deref(c.Offset() as pointer):
-            return c.Deref(operation(pointer, steps))
+        case c.Deref():
+            return map_parts(expr, lambda part: pointer(part, steps))
         case c.Comma(first, second):
             effect(first, steps)
             return operation(second, steps)
@@ -119,6 +119,11 @@ def operation(expr: Any, steps: Steps) -> c.Expr:
             own = promoted(value_type(operand))
             return c.Compare("==", atom(cast(operand, own), steps), constant(0, own))
     return folded(map_parts(expr, lambda part: atom(part, steps)))
+
+
+def pointer(expr: c.Expr, steps: Steps) -> c.Expr:
+    """A load or a store can add an offset itself."""
+    return operation(expr, steps) if isinstance(expr, c.Offset) else atom(expr, steps)
 
 
 def test(expr: c.Expr, steps: Steps) -> c.Expr:

@@ -22,18 +22,20 @@ Statement = c.Evaluate | c.Declare | c.Return | c.If | c.While | c.DoWhile | c.F
 def check_types(form: Converting | Statement | c.Entry) -> Form:
     check(form)
     match form:
-        case c.Binary("<<" | ">>", left, right):
+        case c.Binary() if form.op in ("<<", ">>"):
             # The count has no say in the result's type.
-            return convert(form, left=promotion(left), right=promotion(right))
-        case c.Binary(_, left, right):
-            if Pointer in (type(value_type(left)), type(value_type(right))):
+            return convert(form, left=promotion(form.left), right=promotion(form.right))
+        case c.Binary():
+            if Pointer in (type(value_type(form.left)), type(value_type(form.right))):
                 return form
             return convert(form, left=type_of(form), right=type_of(form))
-        case c.Assign(target) | c.Declare(target, c.Expr()):
-            field = "value" if isinstance(form, c.Assign) else "init"
-            return convert(form, **{field: type_of(target)})
+        case c.Assign():
+            return convert(form, value=type_of(form))
         case c.Compare():
-            return convert(form, left=compared_as(form), right=compared_as(form))
+            both = compared_as(form)
+            return convert(form, left=both, right=both)
+        case c.Declare(variable, c.Expr()):
+            return convert(form, init=variable.type)
         case c.Call(_, args):
             params = list(signature_of(form).params or ())
             params += [default_promotion(arg) for arg in args[len(params) :]]

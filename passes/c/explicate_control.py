@@ -50,10 +50,10 @@ class Explicator:
     def statement(self, stmt: c.Stmt) -> None:
         here.at = stmt.at
         match stmt:
-            case c.Evaluate(expr):
-                self.operations.perform(expr)
-            case c.Block(body):
-                for inner in body:
+            case c.Evaluate():
+                self.operations.perform(stmt.expr)
+            case c.Block():
+                for inner in stmt.body:
                     self.statement(inner)
             case c.If(test, then, otherwise):
                 self.choose(test, then, otherwise)

@@ -28,19 +28,18 @@ def lower_addresses(function: c.Function) -> c.Function:
 
 
 def value(form: Any) -> Any:
-    if type(form) in PLACES:
+    kind = type(form)
+    if kind in PLACES:
         if type(type_of(form)) in (Array, Signature):
             return cast(address(form), value_type(form))
-        return form if isinstance(form, c.Var | c.Global) else c.Deref(address(form))
-    match form:
-        case c.Binary("+" | "-" as op, left, right):
-            if isinstance(value_type(right), Pointer):
-                return difference(left, right) if op == "-" else count_first(left, right)
-            if isinstance(value_type(left), Pointer):
-                return moved(value(left), left, right, 1 if op == "+" else -1)
-        case c.AddressOf(place):
-            return address(place)
-    return map_parts(form, value)
+        return form if kind in (c.Var, c.Global) else c.Deref(address(form), at=form.at)
+    if kind is c.Binary and form.op in "+-":
+        left, right = form.left, form.right
+        if isinstance(value_type(right), Pointer):
+            return difference(left, right) if form.op == "-" else count_first(left, right)
+        if isinstance(value_type(left), Pointer):
+            return moved(value(left), left, right, 1 if form.op == "+" else -1)
+    return address(form.place) if kind is c.AddressOf else map_parts(form, value)
 
 
 def address(place: c.Expr) -> c.Expr:

@@ -81,7 +81,8 @@ def lower_call(call: c.Call, layouts: Layouts) -> c.Expr:
     ]
     room = [c.AddressOf(temporary(old.result))] if is_struct(call) else []
     params = [by_address(each) for each in [old.result] * len(room) + list(old.params or ())]
-    new = Signature(VOID if room else old.result, params, old.variadic or old.params is None)
+    result = VOID if room else old.result
+    new = Signature(result, None if old.params is None else params, old.variadic)
     direct = isinstance(call.callee, c.Global) and isinstance(call.callee.type, Signature)
     callee = call.callee.set(type=new) if direct else cast(call.callee, pointer_to(new))
     lowered = c.Call(callee, [*room, *args])

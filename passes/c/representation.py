@@ -13,7 +13,7 @@ from languages.blocks.arithmetic import wrap
 from languages.blocks.builder import BlockBuilder, temporary
 from languages.blocks.types import SIZE, zero
 from languages.c import forms as c
-from languages.c.arithmetic import bounds, wrapped
+from languages.c.arithmetic import conversion, wrapped
 from languages.c.type_rules import signature_of, type_of
 from languages.c.types import (
     BOOL,
@@ -24,9 +24,8 @@ from languages.c.types import (
     align_of,
     is_signed,
     size_of,
-    unqualified,
 )
-from languages.kit import here
+from languages.kit import fresh, here
 from languages.targets import data_model
 
 SIGNED: dict[str, Any] = {
@@ -55,6 +54,11 @@ def memory_kind(type: Type) -> b.Kind:
 
 def operator(op: str, type: Type) -> Any:
     return (SIGNED if is_signed(type) or isinstance(type, Floating) else UNSIGNED)[op]
+
+
+def final(name: str) -> str:
+    """With a suffix, a variable cannot be mistaken for a register."""
+    return name if "." in name else fresh(name)
 
 
 def alignment(type: Type, asked: int) -> int:
@@ -99,19 +103,25 @@ class Operations:
     def __init__(self, out: BlockBuilder) -> None:
         self.out = out
         self.variables: dict[str, b.Var] = {}
+        self.integers: dict[tuple[int, str], b.Atom] = {}
         self.storage: dict[str, b.Storage] = {}
 
     def atom(self, atom: Any) -> Any:
         if type(atom) is c.Var:
             if (variable := self.variables.get(atom.name)) is None:
-                variable = self.variables[atom.name] = b.Var(atom.name, machine_type(atom.type))
+                variable = self.variables[atom.name] = b.Var(
+                    final(atom.name), machine_type(atom.type)
+                )
             return variable
+        if type(atom) is c.Int:
+            key = atom.value, machine_type(atom.type)
+            return self.integers.get(key) or self.integers.setdefault(key, constant(atom))
         if type(atom) is c.Address and type(atom.variable) is c.Var:
             name, own = atom.variable.name, atom.variable.type
             if name not in self.storage:
                 align = alignment(own, atom.variable.align)
-                self.storage[name] = b.Storage(name, size_of(own), align)
-            return b.Slot(name, atom.offset)
+                self.storage[name] = b.Storage(final(name), size_of(own), align)
+            return b.Slot(self.storage[name].name, atom.offset)
         return constant(atom)
 
     def named(self, value: b.Expr) -> b.Atom:
@@ -131,9 +141,9 @@ class Operations:
         if type(expr) is c.Call:
             self.call(None, expr)
         elif type(expr.target) is c.Deref:
-            own, value = type_of(expr.target), self.named(self.value(expr.value))
-            address = self.address(expr.target.pointer)
-            self.out.add(b.Store(memory_kind(own), address, value, "volatile" in own.qualifiers))
+            value = self.named(self.value(expr.value))
+            kind, address, volatile = self.access(expr.target.pointer)
+            self.out.add(b.Store(kind, address, value, volatile))
         elif type(expr.value) is c.Call:
             self.call(self.atom(expr.target), expr.value)
         else:
@@ -150,20 +160,19 @@ class Operations:
         match expr:
             case c.Atom():
                 return self.atom(expr)  # type: ignore[no-any-return]
-            case c.Binary(op, left, right):
-                own, second = type_of(left), self.atom(right)
-                if op in ("<<", ">>"):
-                    second = self.named(self.resized(second, type_of(right), own))
-                return b.Binary(operator(op, own), self.atom(left), second)
-            case c.Deref(pointer):
-                own = type_of(expr)
-                return b.Load(memory_kind(own), self.address(pointer), "volatile" in own.qualifiers)
+            case c.Binary():
+                own, right = type_of(expr.left), self.atom(expr.right)
+                if expr.op in ("<<", ">>"):
+                    right = self.named(self.resized(right, type_of(expr.right), own))
+                return b.Binary(operator(expr.op, own), self.atom(expr.left), right)
+            case c.Deref():
+                kind, address, volatile = self.access(expr.pointer)
+                return b.Load(kind, address, volatile)
             case c.Cast(wanted, operand):
-                return self.converted(self.atom(operand), type_of(operand), unqualified(wanted))
-            case c.Offset(_, base, c.Int(0)):
-                return self.value(base)
-            case c.Offset(_, base, distance):
-                return b.Binary("add", self.atom(base), self.atom(distance))
+                return self.converted(self.atom(operand), type_of(operand), wanted)
+            case c.Offset():
+                base, distance = self.atom(expr.base), self.atom(expr.bytes)
+                return base if is_zero(distance) else b.Binary("add", base, distance)
             case c.Compare():
                 return b.Compare(*self.comparison(expr))
             case c.Unary("+", operand):
@@ -184,15 +193,18 @@ class Operations:
             )
         return "ne", self.atom(test), zero(machine_type(type_of(test)))
 
-    def address(self, pointer: c.Expr) -> b.Address:
-        match pointer:
-            case c.Offset(_, base, c.Int(distance)) if abs(distance) < NEAR:
-                return b.Address(self.atom(base), distance)
-        return b.Address(self.named(self.value(pointer)))
+    def access(self, pointer: Any) -> tuple[b.Kind, b.Address, bool]:
+        """What a pointer leads to, where that is, and whether it is volatile."""
+        own, distance = pointer.type.target, getattr(pointer, "bytes", None)
+        if type(distance) is c.Int and abs(distance.value) < NEAR:
+            address = b.Address(self.atom(pointer.base), distance.value)
+        else:
+            address = b.Address(self.named(self.value(pointer)))
+        return memory_kind(own), address, "volatile" in own.qualifiers
 
     def converted(self, value: b.Atom, source: Type, wanted: Type) -> b.Expr:
         before, after = machine_type(source), machine_type(wanted)
-        if wanted == BOOL:
+        if getattr(wanted, "name", "") == BOOL.name:
             return b.Compare("ne", value, zero(before))
         if isinstance(wanted, Floating):
             if isinstance(source, Floating):
@@ -202,7 +214,7 @@ class Operations:
             whole: b.Expr = b.Convert("ftou" if needs_top_bit(wanted) else "ftoi", after, value)
         else:
             whole = self.resized(value, source, wanted)
-            if bounds(wanted)[0] <= bounds(source)[0] and bounds(source)[1] <= bounds(wanted)[1]:
+            if size_of(wanted) >= 4 or conversion(source, wanted) is None:
                 return whole
         return narrowed(self.named(whole), wanted) if size_of(wanted) < 4 else whole
 

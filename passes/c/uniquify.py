@@ -1,10 +1,11 @@
 """Give each variable a name of its own, so that later passes need not know about scopes.
 
-    int x = 1;                       int x.2 = 1;
-    { int x = 2; f(x); }      =>     { int x.3 = 2; f.1(x.3); }
-    return x;                        return x.2;
+    int x = 1;                       int x = 1;
+    { int x = 2; f(x); }      =>     { int x.2 = 2; f.1(x.2); }
+    return x;                        return x;
 
-What the program does not export is renamed too, or its `memset` would take the C library's place.
+The first variable with a name, in each function, keeps it. Whatever the program does not export is
+renamed, or its `memset` would take the place of the C library's.
 """
 
 from __future__ import annotations
@@ -19,30 +20,36 @@ from languages.kit import fresh, transform
 
 @transform(LabelledC, UniqueC)
 def uniquify(unit: c.Unit) -> c.Unit:
-    symbols = {each.name: fresh(each.name) for each in unit.definitions if not each.exported}
-    names: dict[str, str] = {}
+    symbols = {d.name: d.name if d.exported else fresh(d.name) for d in unit.definitions}
+    names: dict[str, str] = {}  # For each name that this function has declared so far.
     hidden: list[tuple[str, str]] = []  # What each declaration in an open scope took the place of.
 
-    def declare(variable: c.Var) -> None:
-        hidden.append((variable.name, names.get(variable.name, "")))
-        names[variable.name] = fresh(variable.name)
+    def declare(name: str) -> None:
+        hidden.append((name, names.get(name, "")))
+        names[name] = fresh(name) if name in names or name in symbols else name
 
     def rename(form: Any) -> Any:
-        match form:
-            case c.Var(name, own, align):
-                return c.Var(names[name], own, align)
-            case c.Declare(variable) | c.Static(variable):
-                declare(variable)  # Its scope includes its own initializer.
-            case c.Block():
-                outer = len(hidden)
-                block = map_parts(form, rename)
-                while len(hidden) > outer:
-                    names.update([hidden.pop()])
-                return block
-            case c.Global(name) | c.Definition(name) | c.Function(name):
-                for param in getattr(form, "params", ()):
-                    declare(param)
-                form = form.set(name=symbols[name]) if name in symbols else form
-        return map_parts(form, rename)
+        kind = type(form)
+        if kind is c.Var:
+            return renamed(form, names)
+        if kind is c.Global:
+            return renamed(form, symbols)
+        if kind is c.Declare or kind is c.Static:
+            declare(form.variable.name)  # Its scope includes its own initializer.
+        outer, form = len(hidden), map_parts(form, rename)
+        while kind is c.Block and len(hidden) > outer:
+            names.update([hidden.pop()])
+        return form
 
-    return map_parts(unit, rename)
+    def rename_definition(definition: c.Function | c.Definition) -> Any:
+        names.clear()
+        for param in getattr(definition, "params", ()):
+            declare(param.name)
+        return renamed(rename(definition), symbols)
+
+    return map_parts(unit, rename_definition)
+
+
+def renamed(form: Any, names: dict[str, str]) -> Any:
+    name = names.get(form.name, form.name)
+    return form if name == form.name else form.set(name=name)

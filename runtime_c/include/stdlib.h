@@ -1,4 +1,6 @@
-/* We return structs by our own convention, so the library's div and its kin cannot be called. */
+/* We return structs by our own convention, so the library's div and its kin cannot be called.
+   And the interpreters' library cannot call back into a program, so qsort and bsearch are here,
+   where the checker can follow them. */
 
 #include_next <stdlib.h>
 
@@ -11,6 +13,55 @@ static inline lldiv_t __lldiv(long long __a, long long __b) {
     return (lldiv_t){__a / __b, __a % __b};
 }
 
+static inline void *__bsearch(const void *__key, const void *__base, size_t __count, size_t __size,
+                              int (*__order)(const void *, const void *)) {
+    for (size_t __low = 0; __low < __count;) {
+        size_t __middle = __low + (__count - __low) / 2;
+        char *__item = (char *)__base + __middle * __size;
+        int __side = __order(__key, __item);
+        if (__side == 0) return __item;
+        if (__side < 0) __count = __middle;
+        else __low = __middle + 1;
+    }
+    return 0;
+}
+
+/* Sorts pointers to the items, with room for half as many again at __spare. */
+static void __merge_sort(char **__items, char **__spare, size_t __count,
+                         int (*__order)(const void *, const void *)) {
+    if (__count < 2) return;
+    size_t __half = __count / 2, __left = 0, __right = __half;
+    __merge_sort(__items, __spare, __half, __order);
+    __merge_sort(__items + __half, __spare, __count - __half, __order);
+    for (size_t __i = 0; __i < __half; __i++) __spare[__i] = __items[__i];
+    for (char **__next = __items; __left < __half; __next++) {
+        if (__right < __count && __order(__spare[__left], __items[__right]) > 0)
+            *__next = __items[__right++];
+        else
+            *__next = __spare[__left++];
+    }
+}
+
+/* Stable, as glibc's is. If memory is short, the library's own does the work in place. */
+static void __qsort(void *__base, size_t __count, size_t __size,
+                    int (*__order)(const void *, const void *)) {
+    void *memcpy(void *, const void *, size_t);
+    if (__count < 2) return;
+    char **__items = calloc(__count, 2 * sizeof(char *) + __size);
+    if (!__items) {
+        qsort(__base, __count, __size, __order);
+        return;
+    }
+    char *__sorted = (char *)(__items + 2 * __count);
+    for (size_t __i = 0; __i < __count; __i++) __items[__i] = (char *)__base + __i * __size;
+    __merge_sort(__items, __items + __count, __count, __order);
+    for (size_t __i = 0; __i < __count; __i++) memcpy(__sorted + __i * __size, __items[__i], __size);
+    memcpy(__base, __sorted, __count * __size);
+    free(__items);
+}
+
+#define bsearch(...) __bsearch(__VA_ARGS__)
+#define qsort(...) __qsort(__VA_ARGS__)
 #define div(a, b) __div(a, b)
 #define ldiv(a, b) __ldiv(a, b)
 #define lldiv(a, b) __lldiv(a, b)

@@ -49,6 +49,7 @@ class DeclarationParser(DeclaratorParser):
                 entity = self.declare_function(specifiers, declarator)
                 if first and self.kinds[self.index] == "{":
                     self.function(entity, declarator)
+                    self.accept(";")  # A use of a macro that defines functions often leaves one.
                     return []
             elif self.function_name and specifiers.storage != "extern":
                 statements.append(self.local(specifiers, declarator))
@@ -151,7 +152,9 @@ class DeclarationParser(DeclaratorParser):
         self.enter("an initializer")
         at = self.take()
         items: list[c.Expr | c.Braces | c.Designated] = []
-        while self.kinds[self.index] != "}" or not (items or self.allows_empty_braces):
+        if self.kinds[self.index] == "}" and not self.allows_empty_braces:
+            self.fail("empty braces are a GNU extension, which is not supported: write {0}", at)
+        while self.kinds[self.index] != "}":
             designated = self.kinds[self.index] in (".", "[")
             items.append(self.designated() if designated else self.initializer())
             if not self.accept(","):

@@ -20,6 +20,7 @@ from languages.c.types import (
     align_of,
     innermost,
     is_complete,
+    is_long_double,
     qualified,
     size_of,
     size_type,
@@ -27,16 +28,16 @@ from languages.c.types import (
 from languages.kit import Position
 from passes.c.syntax import literals
 from passes.c.syntax.cursor import Cursor
-from passes.c.syntax.lexer import CHARACTER, NAME, NUMBER, STRING, Tokens
+from passes.c.syntax.lexer import CHARACTER, NAME, NUMBER, STRING, Tokens, words
 from passes.c.syntax.scopes import Entity, Scopes
 
 INFIX: dict[str, Any] = dict.fromkeys(PRECEDENCE, c.Binary) | {
     **dict.fromkeys(["==", "!=", "<", "<=", ">", ">="], c.Compare),
     **dict.fromkeys(["&&", "||"], c.Logical),
 }
-ASSIGNMENTS = frozenset("= *= /= %= += -= <<= >>= &= ^= |=".split())
-PREFIXES = frozenset("- + ~ ! * & ++ -- sizeof _Alignof".split())
-SUFFIXES = frozenset("[ ( . -> ++ --".split())
+ASSIGNMENTS = words("= *= /= %= += -= <<= >>= &= ^= |=")
+PREFIXES = words("- + ~ ! * & ++ -- sizeof _Alignof")
+SUFFIXES = words("[ ( . -> ++ --")
 SETJMP = frozenset({"setjmp", "_setjmp", "sigsetjmp", "__sigsetjmp"})
 
 
@@ -66,7 +67,7 @@ class ExpressionParser(Cursor, ABC):
         if isinstance(own, Signature):
             for part in (own.result, *(own.params or ())):
                 self.require_supported(part, at)
-        elif getattr(innermost(own), "name", "") == "long double":
+        elif is_long_double(innermost(own)):
             self.refuse("'long double' arithmetic", at)
 
     def expression(self) -> c.Expr:
@@ -180,13 +181,18 @@ class ExpressionParser(Cursor, ABC):
             self.fail(f"expected an expression, found the type '{name}'", at)
         if not entity.used and self.evaluated:
             self.first_use(name, entity, at)
-        return c.Global(self.tokens.symbols.get(name, name), own, at=at)
+        symbol = self.tokens.symbols.get(name, name) if entity.from_library else name
+        return c.Global(symbol, own, at=at)
 
     def first_use(self, name: str, entity: Entity, at: Position) -> None:
         entity.used = at
         self.require_supported(entity.type, at)
-        if name in SETJMP and not entity.definition:
-            self.refuse("'setjmp'", at)
+        if isinstance(own := entity.type, Signature) and not entity.definition:
+            if name in SETJMP:
+                self.refuse("'setjmp'", at)
+            passed = (own.result, *(own.params or ()))
+            if entity.from_library and any(isinstance(each, Struct) for each in passed):
+                self.refuse("passing a struct by value to or from the C library", at)
 
     def undeclared(self, name: str, at: Position) -> NoReturn:
         if name in self.unusable:
@@ -226,7 +232,6 @@ class ExpressionParser(Cursor, ABC):
             self.evaluated = evaluated
         if not is_complete(own):
             self.fail(f"'{op}' needs a complete type of object, not {quoted(own)}", at)
-        self.require_supported(own, at)
         return c.Int(size_of(own) if op == "sizeof" else align_of(own), size_type(), at=at)
 
     def suffixed(self, expr: c.Expr) -> c.Expr:
@@ -306,8 +311,7 @@ class ExpressionParser(Cursor, ABC):
 
     def holds_const(self, own: Type) -> bool:
         own = innermost(own)
-        fields = self.scopes.layouts[own.tag] if isinstance(own, Struct) else ()
-        return "const" in own.qualifiers or any([self.holds_const(each.type) for each in fields])
+        return "const" in own.qualifiers or getattr(own, "tag", "") in self.scopes.holding_const
 
     def constant(self, what: str, otherwise: str = "") -> int:
         """An integer constant expression."""

@@ -31,7 +31,9 @@ def declarations(text: str) -> list[str]:
 
 def names_in(declaration: str) -> list[str]:
     """The words outside its braces and before its parameters: among them, what it declares."""
-    if "{" in declaration and "enum" not in declaration:
+    if re.search(r"\benum\b[\w\s]*\{", declaration):
+        return WORD.findall(declaration)
+    if "{" in declaration:
         declaration = f"{declaration.partition('{')[0]} {declaration.rpartition('}')[2]}"
     return WORD.findall(re.split(r"\((?!\s*\*)", declaration, maxsplit=1)[0])
 
@@ -51,7 +53,7 @@ def needed(text: str, used: Iterable[str]) -> tuple[list[str], dict[str, str]]:
         for name in names:
             declaring.setdefault(name, []).append(index)
         if "typedef" in declaration:
-            types.update(names[-1:] if "{" not in declaration else names_in(declaration)[-1:])
+            types.update(names_in(declaration)[-1:])
     waiting, kept = list(used), set()
     while waiting:
         for index in declaring.pop(waiting.pop(), ()):

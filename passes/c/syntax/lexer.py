@@ -19,6 +19,10 @@ COMMENT = r"//.*|/\*[\s\S]*?(?:\*/|\Z)"
 NUMERAL = r"\.?\d(?:[eEpP][-+]|[\w.])*"
 
 
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 class Vocabulary(dict[str, str]):
     """A dialect's tokens: maps a token's text to its kind."""
 
@@ -44,8 +48,8 @@ UNSUPPORTED = {
     "_Thread_local": "'_Thread_local'",
     **{
         word: f"the GNU extension '{word}'"
-        for word in """typeof __typeof __typeof__ __attribute __attribute__ __extension__ __int128
-        __label__ __auto_type __thread __real__ __imag__ __alignof__""".split()
+        for word in words("""typeof __typeof __typeof__ __attribute __attribute__ __extension__ __int128
+        __label__ __auto_type __thread __real__ __imag__ __alignof__""")
     },
 }
 C_TOKENS = Vocabulary(

@@ -37,6 +37,8 @@ def number(text: str, at: Position) -> c.Int | c.Float:
         if match[2]:
             return c.Float(read_single(match[1]), FLOAT, at=at)
         return c.Float(read_double(match[1]), DOUBLE, at=at)
+    if text[:2] in ("0b", "0B"):
+        raise CompileError("the GNU extension of binary numerals is not supported", at)
     raise CompileError(f"{text[:40]!r} is not a valid number", at)
 
 

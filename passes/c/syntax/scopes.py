@@ -47,6 +47,7 @@ class Scopes:
         self.linked: dict[str, Entity] = {}
         self.structs: dict[str, Struct] = {}
         self.layouts: dict[str, list[c.Field]] = {}
+        self.holding_const: set[str] = set()  # The structs that cannot be assigned as a whole.
         self.in_library = False
 
     def push(self) -> None:

@@ -30,13 +30,13 @@ from languages.c.types import (
 )
 from languages.kit import Position, fresh
 from passes.c.syntax.expressions import ExpressionParser
-from passes.c.syntax.lexer import NAME, STRING
+from passes.c.syntax.lexer import NAME, STRING, words
 from passes.c.syntax.literals import LADDER
 from passes.c.syntax.scopes import Entity, clash
 
-STORAGE = frozenset("typedef extern static auto register".split())
-QUALIFIERS = frozenset("const volatile restrict".split())
-BASIC = frozenset("void char short int long float double signed unsigned _Bool".split())
+STORAGE = words("typedef extern static auto register")
+QUALIFIERS = words("const volatile restrict")
+BASIC = words("void char short int long float double signed unsigned _Bool")
 TYPE_STARTS = BASIC | QUALIFIERS | {"struct", "union", "enum", "_Alignas"}
 SPECIFIERS = TYPE_STARTS | STORAGE | {"inline", "_Noreturn"}
 
@@ -50,7 +50,7 @@ def basic_types() -> dict[str, Type]:
         stem = own.name.removesuffix("int")
         for sign in ("",) if "unsigned" in stem else ("", "signed"):
             table |= {f"{sign} {stem} int": own, f"{sign} {stem}": own}
-    return {" ".join(sorted(words.split())): own for words, own in table.items() if words.strip()}
+    return {" ".join(sorted(basic.split())): own for basic, own in table.items() if basic.strip()}
 
 
 BASIC_TYPES = basic_types()
@@ -83,19 +83,19 @@ class SpecifierParser(ExpressionParser):
         return entity is not None and entity.kind == "typedef"
 
     def specifiers(self, storages: frozenset[str] = frozenset(), where: str = "here") -> Specifiers:
-        start, words, qualifiers = self.index, [], ""
+        start, basic, qualifiers = self.index, [], ""
         own: Type | None = None
         storage, function_only, align, declares_tag = "", "", 0, False
         while (kind := self.kinds[self.index]) in SPECIFIERS or kind == NAME:
-            if kind == NAME and (own or words or not self.starts_type(self.index)):
+            if kind == NAME and (own or basic or not self.starts_type(self.index)):
                 break
-            if (own and kind in BASIC) or ((own or words) and kind in ("struct", "union", "enum")):
+            if (own and kind in BASIC) or ((own or basic) and kind in ("struct", "union", "enum")):
                 self.fail(f"'{kind}' cannot follow another type; is a ';' missing?")
             if kind in STORAGE and (storage or kind not in storages):
                 self.fail(f"'{kind}' cannot be used {f'with {storage!r}' if storage else where}")
             self.index += 1
             if kind in BASIC:
-                words.append(kind)
+                basic.append(kind)
             elif kind == NAME:
                 own = self.scopes.type_now(self.scopes.visible[self.texts[self.index - 1]])
             elif kind in QUALIFIERS:
@@ -111,20 +111,20 @@ class SpecifierParser(ExpressionParser):
                 self.fail(f"'{kind}' cannot be used {where}", self.position(self.index - 1))
             else:
                 function_only = "inline" if "inline" in (kind, function_only) else kind
-        own = own or self.basic_type(words, start)
+        own = own or self.basic_type(basic, start)
         return Specifiers(
             self.qualify(own, qualifiers), storage, function_only, align, declares_tag
         )
 
-    def basic_type(self, words: list[str], start: int) -> Type:
-        if own := BASIC_TYPES.get(" ".join(sorted(words))):
+    def basic_type(self, basic: list[str], start: int) -> Type:
+        if own := BASIC_TYPES.get(" ".join(sorted(basic))):
             return own
-        if words:
-            self.fail(f"'{' '.join(words)}' is not a type", self.position(start))
+        if basic:
+            self.fail(f"'{' '.join(basic)}' is not a type", self.position(start))
         name = self.texts[self.index]
         if name in self.unusable:
             self.undeclared(name, self.here())
-        self.expected("a type")
+        return self.expected("a type")
 
     def qualify(self, own: Type, qualifiers: str) -> Type:
         if "restrict" in qualifiers and not hasattr(innermost(own), "target"):
@@ -196,6 +196,8 @@ class SpecifierParser(ExpressionParser):
     def members(self) -> list[tuple[Declarator, int]]:
         """Each member, with the alignment that it asks for."""
         members: list[tuple[Declarator, int]] = []
+        if self.kinds[self.index] == "}":
+            self.refuse("the GNU extension of a struct or union with no members")
         while not (members and self.accept("}")):
             if self.kinds[self.index] == "_Static_assert":
                 self.static_assertion()
@@ -227,7 +229,8 @@ class SpecifierParser(ExpressionParser):
             last = 0 < len(fields) == len(members) - 1 and struct.keyword == "struct"
             if not is_complete(own) and not (last and isinstance(own, Array)):
                 self.fail(f"the member '{name}' cannot have the type {quoted(own)}", where)
-            self.require_supported(own, where)
+            if self.holds_const(own):
+                self.scopes.holding_const.add(struct.tag)
             for each in self.member_names(name, own):
                 if each in names:
                     self.fail(f"{quoted(struct)} already has a member '{each}'", where)

@@ -35,7 +35,7 @@ from languages.c.types import (
 from languages.kit import Position
 from passes.c.syntax import literals
 from passes.c.syntax.declarators import Step
-from passes.c.syntax.lexer import END, STRING, Tokens, Vocabulary
+from passes.c.syntax.lexer import END, STRING, Tokens, Vocabulary, words
 from passes.c.syntax.scopes import Entity
 from passes.c.syntax.specifiers import Declarator, Specifiers
 from passes.c.syntax.statements import Parser
@@ -62,7 +62,7 @@ LIBRARY = {
     "_sysy_stoptime": Signature(VOID, [INT]),
 }
 TIMERS = ("starttime", "stoptime")
-ONLY_IN_C = frozenset("for do switch goto char short long double unsigned struct static".split())
+ONLY_IN_C = words("for do switch goto char short long double unsigned struct static")
 
 
 class SysYParser(Parser):

@@ -2,7 +2,9 @@
 
 import pytest
 
-HEADERS = "".join(f"#include <{h}.h>\n" for h in ("ctype", "errno", "math", "stdio", "stdlib", "string"))
+HEADERS = "".join(
+    f"#include <{h}.h>\n" for h in ("ctype", "errno", "math", "stdio", "stdlib", "string")
+)
 FORMATS = r"""
 printf("[%5d|%-5d|%05d|%+d|% d|%.3d|%8.3d|%.0d|%*d]", 42, 42, -42, 1, 1, 7, -7, 0, -4, 5);
 printf("[%u|%x|%#X|%#o|%#x|%hhd|%hu|%ld|%llu|%zu]", -1, 255, 255, 8, 0, 200, -1, -1L, -1LL, sizeof 1);
@@ -40,7 +42,12 @@ double f = frexp(12, &e) + modf(3.25, &w); printf("%g %d %g %g", f, e, w, ldexp(
 
 @pytest.mark.parametrize(
     "body, start",
-    [(FORMATS, b"[   42|42   |-0042|"), (SCANNING, b"7 12 8 abc def Z"), (TEXT, b"abcHHel"), (NUMBERS, b"")],
+    [
+        (FORMATS, b"[   42|42   |-0042|"),
+        (SCANNING, b"7 12 8 abc def Z"),
+        (TEXT, b"abcHHel"),
+        (NUMBERS, b""),
+    ],
     ids=["printf", "scanf", "strings", "numbers"],
 )
 def test_the_stand_in_matches_the_real_one(checked, executed, body, start):

@@ -13,7 +13,13 @@ TYPES = ["_Bool", "char"] + [
     for sign in ("signed", "unsigned")
     for size in ("char", "short", "int", "long", "long long")
 ]
-EDGES = [0, 1, 2, 7, *((1 << bits) - less for bits in (7, 8, 15, 16, 31, 32, 63) for less in (0, 1))]
+EDGES = [
+    0,
+    1,
+    2,
+    7,
+    *((1 << bits) - less for bits in (7, 8, 15, 16, 31, 32, 63) for less in (0, 1)),
+]
 OPERATORS = "+ - * & | ^ < <= > >= == != && ||".split()  # noqa: SIM905
 EXPRESSIONS = 40
 
@@ -35,7 +41,10 @@ def expression(random, depth, variables):
 
 
 def program(random):
-    lines = [f"{own} v{n} = {random.choice('+-')}{expression(random, 0, False)};" for n, own in enumerate(TYPES)]
+    lines = [
+        f"{own} v{n} = {random.choice('+-')}{expression(random, 0, False)};"
+        for n, own in enumerate(TYPES)
+    ]
     for n in range(EXPRESSIONS):
         value, op = expression(random, 3, True), random.choice("+-*&|^")
         lines.append(f"static long long c{n} = {expression(random, 2, False)};")

@@ -83,6 +83,8 @@ PROGRAMS = {
     "digraphs and __func__": ("", "int a<:1:> = <%sizeof __func__%>; return a<:0:>;", 5),
     "void arms": ("int n; void f(void) { n++; }", "n ? f() : (void)0; n || (f(), 0), n && (f(), 1); return n;", 2),
     "every header": (HEADERS + "struct s { char c; int i[2]; };", "char a[offsetof(struct s, i[1])]; assert(CHAR_MIN < 0); return sizeof a + isnan(NAN) + !!signbit(-0.0f) + div(7, 2).rem + isdigit('1');", 12),
+    "qsort is stable": ("#include <stdlib.h>\nstruct r { int key; char tag; } t[] = {{2, 1}, {1, 2}, {2, 3}, {1, 4}, {0, 5}}; int by(const void *a, const void *b) { return *(const int *)a - *(const int *)b; }", "qsort(t, 5, sizeof *t, by); return t[1].tag * 100 + t[4].tag * 10 + ((struct r *)bsearch(&(int){0}, t, 5, sizeof *t, by))->tag;", 235),
+    "long double has a size": ("#include <stddef.h>\nunion { max_align_t most; char c; } a, b;", "a.c = 1; b = a; return b.c + _Alignof(max_align_t) + sizeof(long double);", 33),
     "POSIX's names are free": ("#include <stdio.h>\n#include <string.h>\nint index = 2; int getline(int n) { return n; }", "return getline(index);", 2),
 }  # fmt: skip
 
@@ -93,7 +95,9 @@ def test_result(checked, name):
     assert checked(f"{definitions}\nint main(void) {{ {body} }}", "c", LAST).status == status
 
 
-@pytest.mark.parametrize("target, size, less", [("x86-32", 12, 0), ("armv7", 16, 0), ("x86-64", 16, 1)])
+@pytest.mark.parametrize(
+    "target, size, less", [("x86-32", 12, 0), ("armv7", 16, 0), ("x86-64", 16, 1)]
+)
 def test_types_follow_the_target(checked, target, size, less):
     text = "int main(void) { return 2 * sizeof(struct { char c; double d; }) + (-1L < 1u); }"
     assert checked(text, "c", LAST, target=target).status == 2 * size + less
@@ -103,8 +107,8 @@ def test_check_types_shows_each_conversion(job):
     text = "double f(char c, float x) { c += 1; return c * 2u + x; }"
     shown = job(text, "c", "check-types")
     printed = shown.final_language.show(shown.run())
-    assert "c.1 = (char)((int)c.1 + 1);" in printed
-    assert "return (double)((float)((unsigned int)c.1 * 2u) + x.2);" in printed
+    assert "c = (char)((int)c + 1);" in printed
+    assert "return (double)((float)((unsigned int)c * 2u) + x);" in printed
 
 
 def test_only_what_needs_an_address_is_given_storage(compiled):
