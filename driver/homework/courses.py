@@ -28,6 +28,11 @@ class Course:
     def recording(self, name: str) -> Recording:
         raise NotImplementedError
 
+    def setting(self, name: str) -> tuple[str, str]:
+        """A milestone's source language and target."""
+        recording = self.recording(name)
+        return recording.lang, recording.target
+
     def starter(self, name: str) -> dict[str, str]:
         """The skeletons and the hand-out of one milestone, by their paths."""
         raise NotImplementedError
@@ -78,6 +83,9 @@ class LiveCourse(Course):
         if name not in self.recordings:
             self.recordings[name] = record(self.milestones[name], self.withheld)
         return self.recordings[name]
+
+    def setting(self, name: str) -> tuple[str, str]:
+        return self.milestones[name].lang, self.milestones[name].target
 
     def starter(self, name: str) -> dict[str, str]:
         from driver.homework.handouts import starter_files

@@ -53,10 +53,15 @@ def try_out(course: Course, milestone: str, folder: Path, path: str, stdin: byte
 
 
 def students_job(course: Course, milestone: str, folder: Path, path: str) -> Job:
-    """The milestone's pipeline, with those of the folder's passes that have been set so far."""
+    """The milestone's pipeline, with the passes set so far for its language and target."""
     recording = course.recording(milestone)
     job = load(path, recording.options)
-    modules = [module for name in course.up_to(milestone) for module in course.modules[name]]
+    alike = [
+        name
+        for name in course.up_to(milestone)
+        if course.setting(name) == course.setting(milestone)
+    ]
+    modules = [module for name in alike for module in course.modules[name]]
     root = root_of(folder, modules).absolute()
     stages = [stage for stage in job.stages if stage.name in recording.stages]
     for index, stage in enumerate(stages):
