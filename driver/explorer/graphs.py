@@ -7,7 +7,7 @@ from typing import Any
 
 from languages.blocks import forms as b
 from languages.blocks.operands import jumps
-from languages.kit import Program
+from languages.kit import Program, children
 from languages.machine import forms as m
 from languages.machine.effects import exits, falls_through
 
@@ -43,7 +43,7 @@ def flow_graph(function: b.Function | m.Procedure) -> dict[str, Any]:
 
     return {
         "name": function.name,
-        "lines": sorted({form.at.line for block in blocks for form in block.body if form.at}),
+        "lines": sorted({form.at.line for block in blocks for form in children(block) if form.at}),
         "blocks": [node(*each) for each in enumerate(blocks)],
     }
 

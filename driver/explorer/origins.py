@@ -26,27 +26,26 @@ def origins(
     text, found = bare(lines), [0] * len(lines)
     starts = [0, *accumulate(len(line.strip()) + 1 for line in lines)]
 
-    def place_children(form: Form, start: int, end: int, depth: int) -> int:
+    def place_children(form: Form, cursor: int, end: int, depth: int) -> int:
         """Returns where the last child that was found ends."""
-        cursor, after = start, start + 1  # No form has yet claimed a line that starts `after`.
         for child in children(form) if depth < DEEPEST else ():
             if id(child) not in known:
                 known[id(child)] = bare(printed(child, language))
             piece = known[id(child)]
             is_long = "\n" in piece
-            index = text.find(
-                piece, cursor, end if is_long else min(end, cursor + REACH + len(piece))
-            )
-            if not piece or index < 0:
+            limit = end if is_long else min(end, cursor + REACH + len(piece))
+            if not piece or (index := text.find(piece, cursor, limit)) < 0:
                 if is_long:  # Its parent lays it out differently, but perhaps not its parts.
                     cursor = place_children(child, cursor, end, depth + 1)
                 continue
-            cursor = index + len(piece)
-            first, last = bisect_right(starts, index) - 1, bisect_right(starts, cursor - 1)
-            owns_its_line = starts[first] >= after or 2 * len(piece) >= len(lines[first].strip())
-            after = cursor
-            if child.at and not child.at.file and (is_long or owns_its_line):
+            first, last = bisect_right(starts, index) - 1, bisect_right(starts, index + len(piece))
+            # A name, a type or a brace says little of its line, and may be found by chance.
+            first += 3 * len(piece.partition("\n")[0]) < len(lines[first].strip())
+            if first == last:
+                continue
+            if child.at and not child.at.file:
                 found[first:last] = [child.at.line] * (last - first)
+            cursor = index + len(piece)
             if is_long:
                 place_children(child, index, cursor, depth + 1)
         return cursor

@@ -1,0 +1,30 @@
+import re
+
+from driver.explorer.origins import origins
+
+# Each number is 7000 and its own line's.
+PROGRAM = """\
+double mean(int count) {
+    double sum = count + 7002;
+    for (int i = 0; i < 7003; i++)
+        if (i % 7004)
+            sum += (double)(i ^ 7005);
+    return sum + (count - 7006);
+}
+"""
+
+
+def test_lines_are_traced_to_their_source_in_every_stage(job):
+    compilation = job(PROGRAM, "c", target="x86-32")
+    program, known, kept = compilation.program, {}, []
+    for stage in compilation.stages:
+        kept.append(program := stage(program))
+        lines = stage.output.show(program).splitlines()
+        traced = {
+            (int(number), origin)
+            for line, origin in zip(
+                lines, origins(program, stage.output, lines, known), strict=True
+            )
+            for number in re.findall(r"\b700(\d)\b", line)
+        }
+        assert traced == {(line, line) for line in range(2, 7)}, stage.name
