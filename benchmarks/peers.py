@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,6 +9,7 @@ from pathlib import Path
 from benchmarks.measuring import succeed
 from driver.errors import WrongCall
 from driver.files import encode, read_text
+from driver.fuzz.outside import SYSY_MEANING, sysy_as_c
 from driver.options import host_target, lang_of
 from driver.toolchain.cache import cached, fingerprint
 from driver.toolchain.linking import runtime_objects
@@ -21,21 +21,12 @@ CROSS_GCC = {
     "aarch64": "aarch64-linux-gnu-gcc",
     "riscv64": "riscv64-linux-gnu-gcc",
 }
-# gcc is given the machine that we assume, and the rounding that the languages require.
+# gcc keeps its defaults, but for floats that round as the languages require, and ARM's divide.
 BASELINE = {
     "x86-32": ["-msse2", "-mfpmath=sse"],
     "armv7": ["-march=armv7ve+simd"],
 }
 SAME_MEANING = ["-w", "-fsigned-char", "-ffp-contract=off"]
-
-SYSY_PRELUDE = """\
-int getint(void), getch(void), getarray(int *), getfarray(float *);
-float getfloat(void);
-void putint(int), putch(int), putfloat(float), putarray(int, int *), putfarray(int, float *);
-void putf(char *, ...), _sysy_starttime(int), _sysy_stoptime(int);
-#define starttime() _sysy_starttime(__LINE__)
-#define stoptime() _sysy_stoptime(__LINE__)
-"""
 
 
 def installed(command: str) -> str:
@@ -50,25 +41,12 @@ def gcc_for(target: str) -> str:
     return "gcc" if target == host_target() else CROSS_GCC[target]
 
 
-def sysy_as_c(text: str) -> str:
-    """Integer constants become enumerators, so that they can size arrays, and functions are
-    renamed, so that none replaces the C library's."""
-    text = re.sub(r"//.*|/\*[\s\S]*?\*/", " ", text)
-    functions = set(re.findall(r"\b(?:int|float|void)\s+(\w+)\s*\(", text)) - {"main"}
-    text = re.sub(
-        r"\bconst\s+int\s+([^;\[{]*);",
-        lambda constants: "enum {" + re.sub(r"=([^,]*)", r"= (int)(\1)", constants[1]) + "};",
-        text,
-    )
-    return SYSY_PRELUDE + "".join(f"#define {f} sysy_{f}\n" for f in sorted(functions)) + text
-
-
 def build_with_gcc(program: Path, target: str, flags: Sequence[str]) -> Path:
     """It links the very object file of the SysY library that `--cc` gives our own executable."""
     gcc, lang, text = gcc_for(target), lang_of(str(program)), read_text(program)
     flags = [*SAME_MEANING, *BASELINE.get(target, []), *flags]
     if lang == "sysy":
-        text, flags = sysy_as_c(text), [*flags, "-fsingle-precision-constant"]
+        text, flags = sysy_as_c(text), [*flags, *SYSY_MEANING]
     command = [installed(gcc), *flags, f"-I{program.parent.absolute()}", "-static"]
     libraries = [*runtime_objects(lang, target, gcc), "-pthread", "-lm"]
 
