@@ -111,11 +111,10 @@ class Filling:
                 self.designate(levels, item)
                 item = item.value
             else:
-                while (part := self.part(levels[-1])) is None and len(levels) > 1:
-                    levels.pop()
+                while self.part(levels[-1]) is None:
+                    if levels.pop() is whole:
+                        refuse(item, f"there are too many initializers for {quoted(whole.type)}")
                     self.advance(levels[-1])
-                if part is None:
-                    refuse(item, f"there are too many initializers for {quoted(whole.type)}")
             while not takes((part := self.entered(levels[-1], item)).type, item):
                 levels.append(part)
             self.fill(part.type, part.offset, item)

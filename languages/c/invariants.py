@@ -100,7 +100,7 @@ def well_typed(unit: c.Unit) -> None:
             raise Violation(str(error), form) from None
         if type(form) is c.Float or type(form) is c.Int:
             whole = isinstance(form.type, Integer | Pointer) and type(form) is c.Int
-            fits = whole and wrapped(form.value, form.type) == form.value
+            fits = whole and wrapped(int(form.value), form.type) == form.value
             if not (fits or (type(form) is c.Float and isinstance(form.type, Floating))):
                 raise Violation(f"{form.value} is not a value of {quoted(form.type)}", form)
 

@@ -104,7 +104,7 @@ def size_of(type: Any) -> int:
         return SIZES[type.name] or data_model().word_bytes
     if kind is Array:
         return array_size(type)
-    return type.size if kind is Struct else data_model().word_bytes  # type: ignore[no-any-return]
+    return type.size if kind is Struct else data_model().word_bytes
 
 
 @remembered

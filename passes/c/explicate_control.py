@@ -62,7 +62,7 @@ class Explicator:
             case c.Goto(label):
                 self.out.end(b.Jump(self.labels[label]))
             case c.Return(value):
-                self.out.end(b.Return(value and self.operations.atom(value)))
+                self.out.end(b.Return(self.operations.atom(value) if value else None))
 
     def choose(self, test: c.Expr, then: c.Stmt, otherwise: c.Stmt | None) -> None:
         join = fresh("join")

@@ -35,7 +35,7 @@ SIGNED: dict[str, Any] = {
 UNSIGNED = SIGNED | {
     "/": "udiv", "%": "urem", ">>": "shr", "<": "ult", "<=": "ule", ">": "ugt", ">=": "uge"
 }  # fmt: skip
-MACHINE_TYPES: dict[str, b.Type] = {name: "i32" for name in (*NARROW, "int", "unsigned int")}
+MACHINE_TYPES: dict[str, b.Type] = dict.fromkeys((*NARROW, "int", "unsigned int"), "i32")
 MACHINE_TYPES |= {"long long": "i64", "unsigned long long": "i64", "float": "f32", "double": "f64"}
 NARROW_KINDS: dict[str, b.Kind] = {
     "_Bool": "u8", "char": "i8", "signed char": "i8", "unsigned char": "u8",

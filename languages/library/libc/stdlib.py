@@ -130,7 +130,9 @@ def register_integers(kind: str, letters: str) -> None:
     register(f"ato{letters or 'i'}", "word")(lambda world, text: read(world, text, 0, 10))
     if letters:
         register(f"strto{letters}", "word", "word", "i32")(read)
-        register(f"strtou{letters}", "word", "word", "i32")(lambda *args: read(*args, False))
+        register(f"strtou{letters}", "word", "word", "i32")(
+            lambda world, text, end, base: read(world, text, end, base, has_sign=False)
+        )
 
 
 register_integers("i32", "")

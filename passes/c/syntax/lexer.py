@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from itertools import accumulate
 
 from languages.kit import Position
+from languages.kit.depth import NESTING_LIMIT
 from languages.source import Source
 
 # A keyword or an operator is its own kind of token. The other kinds, as messages name them:
@@ -16,6 +17,7 @@ STRAY, END = "a stray character", "the end of the file"
 
 LITERAL = r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"""
 COMMENT = r"//.*|/\*[\s\S]*?(?:\*/|\Z)"
+LARGE = 1 << 20  # Characters: fewer are split into tokens in a moment.
 NUMERAL = r"\.?\d(?:[eEpP][-+]|[\w.])*"
 
 
@@ -41,16 +43,16 @@ class Vocabulary(dict[str, str]):
         return NAME if text.isidentifier() else NUMBER if text.lstrip(".")[:1].isdigit() else STRAY
 
 
+GNU_WORDS = words(
+    """typeof __typeof __typeof__ __attribute __attribute__ __extension__ __int128 __label__
+    __auto_type __thread __real__ __imag__ __alignof__"""
+)
 # Words that start something that we refuse, and what to call it.
 UNSUPPORTED = {
     **dict.fromkeys(["asm", "__asm", "__asm__"], "inline assembly"),
     **{word: f"'{word}'" for word in ["_Complex", "_Imaginary", "_Atomic", "_Generic"]},
     "_Thread_local": "'_Thread_local'",
-    **{
-        word: f"the GNU extension '{word}'"
-        for word in words("""typeof __typeof __typeof__ __attribute __attribute__ __extension__ __int128
-        __label__ __auto_type __thread __real__ __imag__ __alignof__""")
-    },
+    **{word: f"the GNU extension '{word}'" for word in GNU_WORDS},
 }
 C_TOKENS = Vocabulary(
     """auto break case char const continue default do double else enum extern float for goto if
@@ -81,13 +83,23 @@ def without_comments(text: str) -> str:
     return re.sub(f"{LITERAL}|{COMMENT}", blank, text) if "/" in text else text
 
 
+def up_to_hopeless_nesting(text: str) -> str:
+    """A large text, cut where its brackets are so deep that the parser must refuse it by then."""
+    depth = 0
+    for mark in re.finditer(rf"{LITERAL}|[][(){{}}]", text) if len(text) > LARGE else ():
+        depth += (mark[0] in "([{") - (mark[0] in ")]}")
+        if depth > 5 * NESTING_LIMIT:
+            return text[: mark.end()]
+    return text
+
+
 class Tokens:
     """Parallel lists, which end with `END`. A position is worked out only when it is wanted."""
 
     was_preprocessed = False
 
     def __init__(self, text: str, vocabulary: Vocabulary = C_TOKENS) -> None:
-        text = without_comments(text)
+        text = up_to_hopeless_nesting(without_comments(text))
         pieces = re.split(vocabulary.pattern, text)
         self.texts = pieces[1::2]
         self.offsets = list(accumulate(map(len, pieces)))[::2]

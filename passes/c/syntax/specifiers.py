@@ -83,7 +83,8 @@ class SpecifierParser(ExpressionParser):
         return entity is not None and entity.kind == "typedef"
 
     def specifiers(self, storages: frozenset[str] = frozenset(), where: str = "here") -> Specifiers:
-        start, basic, qualifiers = self.index, [], ""
+        start, qualifiers = self.index, ""
+        basic: list[str] = []
         own: Type | None = None
         storage, function_only, align, declares_tag = "", "", 0, False
         while (kind := self.kinds[self.index]) in SPECIFIERS or kind == NAME:

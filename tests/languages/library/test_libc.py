@@ -1,5 +1,7 @@
 """The interpreters' C library does what the one that executables link does."""
 
+# ruff: noqa: E501 (a program to a line)
+
 import pytest
 
 HEADERS = "".join(

@@ -146,6 +146,12 @@ def test_nesting_is_refused_just_past_the_limit(compiled, shape):
         compiled(NESTS[shape](NESTING_LIMIT + 1), "c", "parse")
 
 
+def test_a_huge_nest_is_refused_at_the_same_place(compiled):
+    with pytest.raises(CompileError, match="limit of 5,000 levels") as raised:
+        compiled(NESTS["parentheses"](4_000_000), "sysy", "parse")
+    assert raised.value.diagnostics[0].at.column == len("int main() { return ") + NESTING_LIMIT + 2
+
+
 @pytest.mark.parametrize("link", ["if (x) x = 0; else ", "x + "])
 def test_long_is_not_deep(compiled, link):
     body = link * (NESTING_LIMIT + 10)

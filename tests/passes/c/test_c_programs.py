@@ -1,13 +1,13 @@
 """C programs with known results, through every pass of the front end and its interpreters."""
 
+# ruff: noqa: E501 (a program to a line)
+
 import pytest
 
 LAST = "explicate-control"
-HEADERS = "".join(
-    f"#include <{name}.h>\n"
-    for name in "assert ctype errno float inttypes limits math stdalign stdarg stdbool stddef "
-    "stdint stdio stdlib stdnoreturn string time unistd".split()
-)
+HEADER_NAMES = """assert ctype errno float inttypes limits math stdalign stdarg stdbool stddef
+    stdint stdio stdlib stdnoreturn string time unistd"""
+HEADERS = "".join(f"#include <{name}.h>\n" for name in HEADER_NAMES.split())
 
 # The numeral, and its type where `long` has 32 bits and where it has 64.
 CONSTANTS = """

@@ -1,5 +1,7 @@
 """SysY's own rules, through every pass of the front end and its interpreters."""
 
+# ruff: noqa: E501 (a program to a line)
+
 import pytest
 
 # Definitions, the body of `main`, and what it prints.
