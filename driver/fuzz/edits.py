@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from driver.fuzz.outline import TOKEN, Node, Run, groups, outline, source, split, statements
 
@@ -47,6 +47,26 @@ def drop_statements(text: str) -> Iterator[Edit]:
                 yield [(runs[first][0].start, runs[last - 1][-1].end, "")]
 
 
+def drop_bodies(text: str) -> Iterator[Edit]:
+    """Egg-Eater's main expression, or a function's, becomes a constant or one of its parts."""
+    for run in reversed(statements(outline(text).inside, text)) if ";" not in text else ():
+        body = run[4:] if run[0].token == "def" else run
+        *bindings, last = split(body, ("in",)) or [body]
+        values = (
+            [split(item, ("=",))[-1] for item in split(bindings[0], (",",))] if bindings else []
+        )
+        for part in (last, body) if body else ():
+            yield [replaced(part, "0")]
+        yield from ([replaced(body, source(value, text))] for value in values)
+
+
+def largest_first(edits: Callable[[str], Iterator[Edit]]) -> Callable[[str], Iterator[Edit]]:
+    def growth(edit: Edit) -> int:
+        return sum(len(replacement) - (end - start) for start, end, replacement in edit)
+
+    return lambda text: iter(sorted(edits(text), key=growth))
+
+
 def drop_unused(text: str) -> Iterator[Edit]:
     """A name, with every line that mentions it."""
     lines = [line for line in re.finditer(r".+", text) if line[0].count("{") == line[0].count("}")]
@@ -60,11 +80,12 @@ def without_items(items: Sequence[Run], first: int, last: int) -> Change:
     return items[first - 1][-1].end if first else items[0][0].start, items[-1][-1].end, ""
 
 
+@largest_first
 def drop_items(text: str) -> Iterator[Edit]:
     """Elements of a list, and bindings of a `let`."""
     for group in groups(outline(text)):
         for part in split(group.inside, ("let", "in", ";")):
-            if len(items := split(part, ",")) > 1:
+            if len(items := split(part, (",",))) > 1:
                 yield from ([without_items(items, *ends)] for ends in stretches(len(items)))
 
 
@@ -74,7 +95,7 @@ def drop_parameters(text: str) -> Iterator[Edit]:
     for group in groups(outline(text)):
         for name, args in zip(group.inside, group.inside[1:], strict=False):
             if name.token.isidentifier() and args.token == "(":
-                lists[name.token].append(split(args.inside, ","))
+                lists[name.token].append(split(args.inside, (",",)))
     for uses in lists.values():
         if len(uses) > 1 and len({len(items) for items in uses}) == 1:
             for ends in stretches(len(uses[0])):
@@ -101,7 +122,7 @@ def promote_functions(text: str) -> Iterator[Edit]:
     ]
     mains = [run for run in definitions if run[-3].token == "main"]
     for run in definitions if mains else []:
-        params = [source(each, text) for each in split(run[-2].inside, ",")]
+        params = [source(each, text) for each in split(run[-2].inside, (",",))]
         for start in ("0", "1", "5") if run not in mains else ():
             lines = [
                 f"{param.replace('[]', '[40]')} = {{{start}}};"
@@ -128,6 +149,7 @@ def inner_expressions(run: Run) -> list[Run]:
     return inner if len(operands) == 1 else [*operands, run[: list(run).index(operands[-1][0]) - 1]]
 
 
+@largest_first
 def simplify_expressions(text: str) -> Iterator[Edit]:
     """Put a constant, or a part of it, in an expression's place."""
     constants = ["0", "1", *(["true", "false"] if ";" not in text else [])]
@@ -139,6 +161,7 @@ def simplify_expressions(text: str) -> Iterator[Edit]:
             yield [replaced(run, choice)]
 
 
+@largest_first
 def choose_branches(text: str) -> Iterator[Edit]:
     """Drop what lies between a keyword and a later one: `let ... in`, or `if ... else:`."""
     for group in groups(outline(text)):
@@ -175,6 +198,6 @@ def shorten_numbers(text: str) -> Iterator[Edit]:
         yield from ([(*number.span(), shorter)] for shorter in ("2", "9", number[0][:-1]))
 
 
-COARSE = [drop_statements, drop_unused, drop_items, drop_parameters, unwrap_blocks]
-FINE = [promote_functions, choose_branches, inline_variables, simplify_expressions]
+COARSE = [drop_bodies, drop_statements, drop_unused, drop_parameters, unwrap_blocks]
+FINE = [promote_functions, choose_branches, inline_variables, simplify_expressions, drop_items]
 FINEST = [drop_tokens, shorten_numbers]

@@ -7,7 +7,9 @@ import time
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from driver.checker import PASS_SECONDS, check
+from driver.checker import PASS_SECONDS
+from driver.checker.behaviour import GROWTH, compare, observe
+from driver.checker.form import is_unchanged, run_pass
 from driver.errors import Failure
 from driver.fuzz.edits import COARSE, FINE, FINEST, Edit, apply
 from driver.fuzz.sample import Sample
@@ -60,40 +62,55 @@ def shrink(text: str, is_interesting: Callable[[str], bool], seconds: float) -> 
 
 
 def reduce(trial: Trial, sample: Sample, finding: Finding, seconds: float) -> Iterator[Sample]:
-    """Ever smaller programs on which the same pass fails the same check, and is first to."""
+    """Programs on the way down. On the last, the same pass is the first to fail the same check."""
+    deadline, wanted = time.monotonic() + seconds, (finding.culprit, finding.check)
     until = finding.culprit if is_pass(finding.culprit) else None
     is_defined = finding.expected is not None and finding.expected.ending == "exit"
     if finding.expected and is_defined:  # So that an edit that makes a loop endless costs little.
         trial = trial._replace(steps=2 * finding.expected.steps + 2_000)
 
-    def is_interesting(text: str, stdin: bytes = sample.stdin) -> bool:
+    def fails(text: str, stdin: bytes = sample.stdin) -> bool:
         candidate = Sample(text, stdin)
         if is_defined and trial.meaning(candidate) is None:
             return False
-        if finding.culprit == OUTSIDE:
-            found = trial.second_opinion(candidate)
-        elif until and is_defined and holds_alone(trial.job(candidate, until), stdin):
-            return False
-        else:
-            found = trial.judge(candidate, until)
-        return (found.culprit, found.check) == (finding.culprit, finding.check)
+        is_outside = finding.culprit == OUTSIDE
+        found = trial.second_opinion(candidate) if is_outside else trial.judge(candidate, until)
+        return (found.culprit, found.check) == wanted
 
-    text = sample.text
-    for smaller in shrink(text, is_interesting, seconds):
-        yield Sample(text := smaller, sample.stdin)
-    if sample.stdin and is_interesting(text, b""):
+    def seems_to_fail(text: str) -> bool:
+        candidate = Sample(text, sample.stdin)
+        if failed_check(trial.job(candidate, until), sample.stdin, trial.steps) != finding.check:
+            return False
+        return trial.meaning(candidate) is not None
+
+    # Checking the culprit alone is several times quicker, and misleads only if an earlier pass
+    # goes wrong too. Then we start again, and check them all.
+    text, can_isolate = (
+        sample.text,
+        until and is_defined and until != trial.job(sample).stages[0].name,
+    )
+    for is_interesting in [seems_to_fail, fails] if can_isolate else [fails]:
+        yield Sample(text := sample.text, sample.stdin)
+        for text in shrink(sample.text, is_interesting, deadline - time.monotonic()):
+            yield Sample(text, sample.stdin)
+        if fails(text):
+            break
+    if sample.stdin and fails(text, b""):
         yield Sample(text)
 
 
-def holds_alone(job: Job, stdin: bytes) -> bool:
-    """Check the job's last pass only. Most candidates end here, at a small part of the cost."""
-    if len(job.stages) < 2:
-        return False
+def failed_check(job: Job, stdin: bytes, steps: int) -> str | None:
+    """Which check the job's last pass fails, when those before it are trusted."""
     *earlier, last = job.stages
     try:
         with time_limit(PASS_SECONDS):
             program = run_stages(earlier, job.program)
+        row = run_pass(last, program, PASS_SECONDS)
     except (Failure, CompileError, Overtime):
-        return False
-    rest = job._replace(program=program, language=last.input, after=earlier[-1].name, stages=[last])
-    return check(rest, stdin, executable=False).ok
+        return None
+    problem = row.problem
+    if row.program and not problem and not is_unchanged(program, row.program):
+        before = observe(program, last.input, stdin, GROWTH * steps)
+        if before.ending == "exit":
+            _, problem = compare(row.program, row.language, stdin, before, before.steps)
+    return problem.check if problem else None

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from driver.checker import PASS_SECONDS, Behaviour, check, source_behaviour
 from driver.checker.behaviour import difference_of_executable
+from driver.checker.form import run_pass
 from driver.checker.report import conclusion
 from driver.checker.verdicts import EXECUTABLE
 from driver.errors import Failure, WrongCall, describe_errors
@@ -13,6 +14,7 @@ from driver.fuzz.outside import Refused, run_outside
 from driver.fuzz.sample import Sample
 from driver.job import Job, from_text
 from driver.options import DEFAULT_STEPS, Options
+from driver.pipeline import run_stages
 from driver.toolchain.running import execute
 from driver.watchdog import Overtime, time_limit
 from languages.source import CompileError
@@ -59,11 +61,17 @@ class Trial(NamedTuple):
         return Finding(expected=expected)
 
     def runs_right(self, job: Job, sample: Sample) -> bool:
+        """Is the executable right? Form and invariants are checked only after replaced passes."""
         if (expected := self.meaning(sample)) is None:
             return False
+        program, seconds = job.program, 4 * PASS_SECONDS + len(job.text) / 1_000
         try:
-            with time_limit(4 * PASS_SECONDS):
-                program = job.run()
+            with time_limit(seconds):
+                for stage in job.stages:
+                    row = run_pass(stage, program, seconds) if stage.stand_in else None
+                    if row and row.problem:
+                        return False
+                    program = row.program if row and row.program else run_stages([stage], program)
             return not difference_of_executable(expected, execute(job, program, sample.stdin))
         except (Failure, CompileError, Overtime):
             return False

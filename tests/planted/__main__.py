@@ -30,6 +30,7 @@ def replay(fault, args, folder):
     (folder / "wrong.py").write_text(fault.source(), "utf-8")
     planted = [f"-O{fault.level}", "--replace", f"{fault.pass_name}={folder / 'wrong.py'}"]
     limits = ["--seconds", args.seconds, "--max-failures", 1, "-j", args.jobs, "--seed", args.seed]
+    limits += ["--quick"] * args.quick
     output, seconds, cpu = driver("fuzz", "--lang", fault.lang, *planted, *limits, "-o", folder)
     failure = re.search(r"^seed (\d+): ([\w-]+)\S* fails", output, re.MULTILINE)
     programs = 1 + int(re.search(r"^(\d+) passed", output, re.MULTILINE)[1]) - (not failure)
@@ -51,6 +52,7 @@ def main():
     parser.add_argument("names", nargs="*", metavar="FAULT", help="by default, all")
     parser.add_argument("--seconds", type=int, default=60, help="to find each, and to reduce it")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--quick", action="store_true", help="pass --quick to driver fuzz")
     parser.add_argument("--show", action="store_true", help="print each reduced program")
     add_jobs_option(parser)
     args = parser.parse_args()

@@ -23,7 +23,10 @@ class Fault(NamedTuple):
         """The pass with the fault in it. How the pass breaks its lines does not matter."""
         pattern = r"\s*".join(map(re.escape, re.findall(r"\w+|\S", self.right)))
         text, count = re.subn(
-            pattern, lambda _: self.wrong, (PASSES / f"{self.module}.py").read_text("utf-8"), count=1
+            pattern,
+            lambda _: self.wrong,
+            (PASSES / f"{self.module}.py").read_text("utf-8"),
+            count=1,
         )
         assert count, f"{self.module} no longer says `{self.right}`: update the fault {self.name}"
         return text
