@@ -108,23 +108,18 @@ class Trials:
         form = self.dice.choice([each for each, allowed in forms.items() if allowed])
         if form is Reg:
             return register(rule.registers, self.value(rule.kind))
+        if form is Imm:
+            bits = max(32, 8 * SIZE[rule.kind])
+            constants = (Imm(self.integer(bits)) for _ in range(200))
+            return next((each for each in constants if accepts(rule, each)), Reg("none"))
         for _ in range(200):
-            if form is Imm and accepts(
-                rule, found := Imm(self.integer(max(32, 8 * SIZE[rule.kind])))
-            ):
-                return found
-            offset = self.dice.choice(
-                [0, 0, 8 * self.dice.randrange(-40, 600), self.dice.randrange(-9, 9)]
-            )
-            index = self.dice.choice([None, self.dice.randrange(-9, 9)])
-            scale = 1 if index is None else self.dice.choice([1, 2, 4, 8, 16])
-            if form is Mem and accepts(
-                rule, Mem(Reg(""), offset, None if index is None else Reg(""), scale)
-            ):
-                start = self.buffer + 16 * self.dice.randrange(8) - offset - (index or 0) * scale
-                indexed = (
-                    None if index is None else register(self.general, unsigned(index, self.bits))
-                )
+            near, far = self.dice.randrange(-9, 9), 8 * self.dice.randrange(-40, 600)
+            offset = self.dice.choice([0, 0, near, far])
+            index = self.dice.choice([0, self.dice.randrange(-9, 9)])
+            scale = self.dice.choice([1, 2, 4, 8, 16]) if index else 1
+            if accepts(rule, Mem(Reg(""), offset, Reg("") if index else None, scale)):
+                start = self.buffer + 16 * self.dice.randrange(8) - offset - index * scale
+                indexed = register(self.general, unsigned(index, self.bits)) if index else None
                 return Mem(register(self.general, start), offset, indexed, scale)
         return Mem(Symbol("buffer"))
 
