@@ -155,9 +155,10 @@ class Aliasing:
     def summarize_all(self) -> bool:
         """Summarize each function, callees first. Says whether another round is needed."""
         for group in self.calls.groups:
-            while any([self.summarize(self.calls.functions[name]) for name in group]):  # noqa: C419
-                if group[0] not in self.calls.recursive:
-                    break
+            changed = True
+            while changed:
+                changes = [self.summarize(self.calls.functions[name]) for name in group]
+                changed = any(changes) and group[0] in self.calls.recursive
         public = [name for name in self.summaries if name not in self.calls.private]
         reachable = [self.summaries[name] for name in public if name != self.unit.entry]
         touched = NOTHING.union(*[each.reads | each.writes for each in reachable])

@@ -11,6 +11,7 @@ from languages.blocks.flow import blocks_by_label, graph
 from languages.blocks.forms import Atom, Branch, Function, Jump, Var
 from languages.blocks.types import INTEGERS, type_of
 from languages.kit import remembered
+from passes.analysis.definitions import incoming
 
 NEAREST = 6  # How many facts about one variable are worth looking at.
 LOOKED_AT = 40
@@ -56,16 +57,11 @@ class Conditions:
         # For each variable, the facts and the parts of the dominator tree where they hold.
         self.about: dict[str, list[tuple[range, Fact]]] = defaultdict(list)
         self.found: dict[tuple[str, str], list[Fact]] = {}
-        for label in flow.order:
-            end = blocks_by_label(function)[label].end
-            for jump in (end.then, end.otherwise) if type(end) is Branch else ():
-                others = [
-                    p for p in flow.predecessors[jump.label] if not flow.dominates(jump.label, p)
-                ]
-                if others == [label]:
-                    for fact in facts_on_edge(function, label, jump):
-                        assert type(fact.left) is Var
-                        self.about[fact.left.name].append((flow.spans[jump.label], fact))
+        for label, ways_in in incoming(function).items():
+            entrances = [way for way in ways_in if not flow.dominates(label, way[0])]
+            for fact in facts_on_edge(function, *entrances[0]) if len(entrances) == 1 else ():
+                assert type(fact.left) is Var
+                self.about[fact.left.name].append((flow.spans[label], fact))
         for facts in self.about.values():
             facts.sort(key=lambda each: each[0].start)
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from itertools import chain
 
+from languages.analysis.graph import Loop
 from languages.blocks.flow import blocks_by_label, graph
 from languages.blocks.forms import Assign, Atom, Block, Call, End, Expr, Function, Jump, Stmt, Var
 from languages.blocks.operands import contents, jumps, reads
-from languages.kit import remembered
+from languages.kit import Form, remembered
 
 
 @remembered
@@ -97,3 +98,9 @@ def is_reentered(function: Function, label: str) -> bool:
     """A jump leads back to the block: it heads a loop, or is a way into an irreducible one."""
     flow = graph(function)
     return any(flow.rank[source] >= flow.rank[label] for source in flow.predecessors[label][-1:])
+
+
+def is_invariant(form: Form, loop: Loop, function: Function) -> bool:
+    """Everything that a form in the loop reads is defined before the loop."""
+    flow, home = graph(function), homes(function)
+    return not any(flow.dominates(loop.header, home[name]) for name in reads(form))

@@ -16,7 +16,6 @@ from functools import reduce
 
 from languages.blocks import forms as b
 from languages.blocks.arithmetic import NEGATED
-from languages.blocks.flow import blocks_by_label
 from languages.blocks.operands import atoms
 from languages.blocks.types import INTEGERS, type_of
 from languages.kit import remembered
@@ -33,7 +32,6 @@ from passes.analysis.definitions import (
     incoming,
     is_reentered,
 )
-from passes.analysis.effects import calls_in
 from passes.analysis.intervals import INT64, WHOLE, Interval, exact, given, hull, outcome, within
 
 GUESSES = 2  # How often a growing variable may try a bound that the function mentions.
@@ -52,6 +50,7 @@ class Ranges:
             var.name: var for block in in_order(function) for var in defined_in(block)
         }
         self.position = dict(zip(self.variables, itertools.count()))
+        self.calls = {c.dest.name: c for c in call_sites(function) if type(c) is b.Call and c.dest}
         self.known: dict[str, Interval] = {}
         self.components = Components(self.depends_on, self.solve)
 
@@ -138,11 +137,7 @@ class Ranges:
             result = self.evaluate(expr, label, whole)
             return result if result and within(result, whole) else whole
         if var.name not in arguments(self.function):
-            calls = calls_in(blocks_by_label(self.function)[label])
-            return (
-                self.result_of(next(c for c in calls if type(c) is b.Call and c.dest is var))
-                or whole
-            )
+            return self.result_of(self.calls[var.name]) or whole
         # At first, what comes round a loop is not known yet.
         arrived = [
             self.at(arg, source, also)

@@ -15,11 +15,11 @@ from typing import NamedTuple
 from languages.blocks import forms as b
 from languages.blocks.builder import temporary
 from languages.blocks.flow import blocks_by_label, graph
-from languages.blocks.operands import atoms, reads, substitute
+from languages.blocks.operands import atoms, substitute
 from languages.blocks.types import FLOATS, INTEGERS, type_of
 from languages.kit import here
 from passes.analysis.cloning import rename_statements
-from passes.analysis.definitions import defined_in, homes, in_order, is_reentered
+from passes.analysis.definitions import defined_in, in_order, is_invariant, is_reentered
 from passes.analysis.editing import with_blocks
 from passes.analysis.effects import is_speculable, pinned
 from passes.analysis.emitting import Code
@@ -64,8 +64,8 @@ def convert_ifs(function: b.Function) -> b.Function:
 def is_predictable(function: b.Function, block: b.Block) -> bool:
     assert type(block.end) is b.Branch
     loop = graph(function).loop_of.get(block.label)
-    tested = reads(block.end.left) + reads(block.end.right)
-    return loop is not None and all(homes(function)[name] not in loop.blocks for name in tested)
+    tested = block.end.left, block.end.right
+    return loop is not None and all(is_invariant(atom, loop, function) for atom in tested)
 
 
 def arms(

@@ -10,7 +10,7 @@ Everything is dead until it is shown to be needed, so a variable that only feeds
 
 from __future__ import annotations
 
-from languages.blocks.forms import Branch, Call, Function, Jump, Stmt, Var
+from languages.blocks.forms import Assign, Branch, Call, Function, Jump, Stmt, Var
 from languages.blocks.operands import reads, written
 from passes.analysis.definitions import arguments
 from passes.analysis.editing import with_blocks, with_body, without_parameters
@@ -39,8 +39,8 @@ def dead_variables(function: Function) -> dict[str, list[str]]:
     }
     for block in function.blocks:
         for stmt in block.body:
-            if is_removable(stmt):
-                dead[stmt.dest.name] = reads(stmt)  # type: ignore[attr-defined]
+            if type(stmt) is Assign and is_removable(stmt):
+                dead[stmt.dest.name] = reads(stmt)
                 continue
             needed += reads(stmt)
             if type(stmt) is Call and stmt.dest:

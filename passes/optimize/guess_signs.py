@@ -14,7 +14,7 @@ from languages.blocks import forms as b
 from languages.blocks.flow import blocks_by_label, graph
 from languages.kit import fresh, here
 from passes.analysis.cloning import copy_blocks
-from passes.analysis.definitions import assigned_in, definition, homes, incoming
+from passes.analysis.definitions import assigned_in, definition, incoming, is_invariant
 from passes.analysis.editing import with_blocks
 from passes.analysis.optimization import optimization
 from passes.analysis.preheaders import entries, with_preheaders
@@ -82,7 +82,7 @@ def doubtful(loop: Loop, function: b.Function) -> list[b.Var]:
         for value in assigned_in(block).values():
             match value:
                 case b.Binary("div" | "rem", b.Var(type="i32" | "i64") as x, divisor):
-                    is_fixed = homes(function)[x.name] not in loop.blocks
+                    is_fixed = is_invariant(x, loop, function)
                     if is_stepped_by("mul", divisor) if is_fixed else is_stepped_by("div", x):
                         found += [x] * (ranges(function).at(x, block.label)[0] < 0)
     return list(dict.fromkeys(found))

@@ -13,14 +13,13 @@ from __future__ import annotations
 from languages.analysis.graph import Loop
 from languages.blocks import forms as b
 from languages.blocks.flow import blocks_by_label, graph
-from languages.blocks.operands import reads
 from passes.analysis.addresses import may_overlap, place_of
 from passes.analysis.aliasing import Memory, memory_of
-from passes.analysis.definitions import definitions, homes
+from passes.analysis.definitions import definitions, is_invariant
 from passes.analysis.editing import with_blocks, with_body
 from passes.analysis.optimization import informed_optimization
 from passes.analysis.preheaders import entries, with_preheaders
-from passes.analysis.rounds import always_reached, certain_blocks
+from passes.analysis.rounds import always_reached, certain_blocks, shallow_loops
 
 MOST_WRITERS = 256  # Each is compared with every other.
 
@@ -33,7 +32,7 @@ def hoist_stores(function: b.Function, unit: b.Unit) -> b.Function:
         return function
     prepared = with_preheaders(function)
     blocks, memory = dict(blocks_by_label(prepared)), memory_of(prepared, unit)
-    for loop in graph(prepared).loops:
+    for loop in shallow_loops(prepared):
         if stores := movable(loop, memory):
             moved, (before,) = set(map(id, stores)), entries(prepared, loop)
             for label in loop.own:
@@ -50,9 +49,7 @@ def own(loop: Loop, function: b.Function) -> list[b.Stmt]:
 
 
 def is_steady(stmt: b.Stmt, loop: Loop, function: b.Function) -> bool:
-    if type(stmt) is not b.Store or stmt.volatile:
-        return False
-    return all(homes(function)[name] not in loop.blocks for name in reads(stmt))
+    return type(stmt) is b.Store and not stmt.volatile and is_invariant(stmt, loop, function)
 
 
 def movable(loop: Loop, memory: Memory) -> list[b.Store]:

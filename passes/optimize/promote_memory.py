@@ -18,12 +18,12 @@ from languages.analysis.graph import Loop
 from languages.blocks import forms as b
 from languages.blocks.builder import temporary
 from languages.blocks.flow import blocks_by_label, graph
-from languages.blocks.operands import map_jumps, reads
+from languages.blocks.operands import map_jumps
 from languages.blocks.types import VECTORS, loaded, type_of
 from languages.kit import fresh, here
 from passes.analysis.addresses import Place, may_overlap, place_of
 from passes.analysis.aliasing import HEAP, Memory, memory_of
-from passes.analysis.definitions import definitions, homes
+from passes.analysis.definitions import definitions, is_invariant
 from passes.analysis.editing import with_blocks, with_body
 from passes.analysis.effects import access, calls_in
 from passes.analysis.emitting import Code
@@ -69,7 +69,7 @@ def cells(loop: Loop, blocks: dict[str, b.Block], memory: Memory) -> list[list[b
         store = next((stmt for stmt in stmts if type(stmt) is b.Store), None)
         if store is None or objects[place] & by_calls or not is_simple(store, stmts):
             continue
-        if any(homes(function).get(name) in loop.blocks for name in reads(store.address)):
+        if not is_invariant(store.address, loop, function):
             continue
         others = (other for other in accesses if other != place and objects[other] & objects[place])
         if not any(may_overlap(place, other) for other in others):

@@ -20,7 +20,6 @@ from passes.analysis.editing import (
     with_body,
     without_parameters,
 )
-from passes.analysis.effects import COPIES
 from passes.analysis.optimization import optimization
 
 
@@ -42,8 +41,8 @@ def find_originals(function: Function) -> dict[str, Atom]:
         for param in block.params:
             sources[param.name] = param, arguments(function)[param.name]
         for stmt in block.body:
-            if type(stmt) is Assign and type(stmt.value) in COPIES:
-                sources[stmt.dest.name] = stmt.dest, [stmt.value]  # type: ignore[list-item]
+            if type(stmt) is Assign and isinstance(stmt.value, Atom):
+                sources[stmt.dest.name] = stmt.dest, [stmt.value]
     values: dict[str, Atom] = {}
     distinct: set[str] = set()  # Those found to be no copy.
     changed = True

@@ -22,7 +22,7 @@ from passes.analysis.optimization import optimization
 from passes.analysis.repair import repair_ssa
 
 LARGEST_COPY = 6  # Statements.
-ROUNDS = 3
+ROUNDS, MOST_COPIED = 3, 100  # Blocks in a round: repairing SSA for each may cross the function.
 
 
 @optimization
@@ -41,7 +41,7 @@ def thread_once(function: Function) -> Function:
         ways_in = incoming(function)[block.label]
         if type(block.end) is not Branch or len(block.body) > LARGEST_COPY or len(ways_in) < 2:
             continue
-        if is_reentered(function, block.label):
+        if is_reentered(function, block.label) or len(copied) == MOST_COPIED:
             continue
         copies: dict[bool, str] = {}
         for source, jump in ways_in:
