@@ -153,6 +153,11 @@ class CountedLoop(Induction):
         place = (bound.value + half * (test[0] != "u")) % (2 * half)
         return 0 <= place + step < 2 * half
 
+    @property
+    def is_exact_or_endless(self) -> bool:
+        """As for `i <= n`. Endless is no concern in a loop that walks an array and has one exit."""
+        return self.is_exact or (self.limit is not None and abs(self.limit.step) == 1)
+
 
 def has_own_latch(loop: Loop) -> bool:
     """One latch, which is in no inner loop."""

@@ -13,7 +13,7 @@ from languages.kit import fresh
 from passes.analysis.cloning import copy_blocks
 from passes.analysis.counting import CountedLoop, has_own_latch
 from passes.analysis.editing import retarget
-from passes.analysis.effects import access, is_removable
+from passes.analysis.effects import access, is_arithmetic, is_speculable
 from passes.analysis.emitting import Code, integer
 from passes.analysis.fast_loops import Check, checking
 from passes.analysis.folding import decide
@@ -30,6 +30,7 @@ class Sweep(NamedTuple):
     first: b.Atom
     outer: b.Atom
     inner: b.Atom
+    is_inside: bool  # The inner loop. What is outside it will run again for each strip.
 
 
 class Nest:
@@ -44,7 +45,10 @@ class Nest:
         outer, inner = self.outer, self.inner
         for loop in (outer, inner):
             if not (
-                loop.exit and loop.limit and loop.is_exact and all(map(loop.step, loop.params))
+                loop.exit
+                and loop.limit
+                and loop.is_exact_or_endless
+                and all(map(loop.step, loop.params))
             ):
                 return False
         repeats = inner.repeats
@@ -66,9 +70,12 @@ class Nest:
                 self.repeats if each else integer(0, type_of(self.repeats)) for each in enters
             ]
             self.repeats = outer.setup.atom(b.Select(end.test, end.left, end.right, *counts))
+        is_harmless = is_arithmetic if is_inner else is_speculable
         for stmt in block.body:
             reached = access(stmt)
-            if not (is_removable(stmt) or (is_inner and reached and not reached.volatile)):
+            if reached.volatile if reached else not is_harmless(stmt):
+                return False
+            if type(stmt) is b.Store and not is_inner:
                 return False
             if reached and not self.survey_access(reached, block.label):
                 return False
@@ -81,14 +88,15 @@ class Nest:
 
     def survey_access(self, reached: b.Load | b.Store, label: str) -> bool:
         outer, inner, base = self.outer, self.inner, reached.address.base
-        is_regular = label not in inner.loop.blocks or inner.runs_every_round(label)
+        is_inside = label in inner.loop.blocks
+        is_regular = not is_inside or inner.runs_every_round(label)
         if reached.address.index is not None or not (down := inner.step(base, is_regular)):
             return False
         start = inner.first_address(reached.address)
         outer.learn(inner.setup)
         if not (across := outer.step(start, is_regular)) or not is_constant(outer.step(down), 0):
             return False
-        self.sweeps.append(Sweep(reached, outer.first(start), across, outer.first(down)))
+        self.sweeps.append(Sweep(reached, outer.first(start), across, outer.first(down), is_inside))
         return True
 
     def count(self, near_in: str) -> int:
@@ -112,7 +120,8 @@ class Nest:
     def independence(self, one: Sweep, other: Sweep) -> Check | None:
         code = self.outer.setup
         here, there = self.outer.place(one.reached), self.outer.place(other.reached)
-        if here.terms != there.terms or one.reached.kind != other.reached.kind:
+        are_alike = one.reached.kind == other.reached.kind and one.is_inside and other.is_inside
+        if here.terms != there.terms or not are_alike:
             return apart(self.span(one), self.span(other), code)
         # Rows of short steps, a long step apart.
         short, long, steps = one.outer, one.inner, self.outer.repeats

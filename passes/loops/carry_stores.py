@@ -1,4 +1,4 @@
-"""Pass to the next round what this one stores, instead of loading it back.
+"""Pass on to the next few rounds what this one stores, instead of loading it back.
 
 loop(i):  x = a[i - 1]                 loop(i, x):  y = f(x)
           y = f(x)             =>                   a[i] = y
@@ -7,42 +7,61 @@ loop(i):  x = a[i - 1]                 loop(i, x):  y = f(x)
 
 from __future__ import annotations
 
+from itertools import takewhile
+
 from languages.blocks import forms as b
+from languages.blocks.builder import temporary
 from languages.blocks.types import SIZE, loaded
 from passes.analysis.counting import CountedLoop, loop_optimization
 from passes.analysis.effects import access, is_removable
 
+FURTHEST = 3  # In rounds. Each takes a register.
+
 
 @loop_optimization()
 def carry_stores(loop: CountedLoop) -> list[b.Block] | None:
-    carried: dict[b.Assign, b.Store] = {}
-    firsts = []
-    for stmt in loop.header.body:
-        if not is_removable(stmt):
-            break
+    opening = takewhile(is_removable, loop.header.body)
+    replaced, params, firsts, nexts = [], [], [], list[b.Atom]()
+    for stmt in opening:
         load = access(stmt)
-        if type(stmt) is b.Assign and type(load) is b.Load and (store := feeding_store(load, loop)):
-            carried[stmt], first = store, b.Address(loop.first_address(load.address))
-            firsts.append(loop.setup.let(load.set(address=first)))
-    if not carried:
+        if type(stmt) is b.Assign and type(load) is b.Load and (fed := feeding(load, loop)):
+            value, rounds, stride = fed
+            queue = [stmt.dest, *[temporary(stmt.dest.type, "ahead") for _ in range(rounds - 1)]]
+            start = loop.first_address(load.address)
+            for ahead in range(rounds):
+                firsts.append(loop.setup.let(load.set(address=b.Address(start, ahead * stride))))
+            replaced.append(stmt)
+            params += queue
+            nexts += [*queue[1:], value]
+    if not replaced:
         return None
-    blocks = loop.carrying([stmt.dest for stmt in carried], [s.value for s in carried.values()])
-    blocks[0] = blocks[0].set(body=[stmt for stmt in blocks[0].body if stmt not in carried])
+    blocks = loop.carrying(params, nexts)
+    blocks[0] = blocks[0].set(body=[stmt for stmt in blocks[0].body if stmt not in replaced])
     return loop.restarted([*loop.starts, *firsts], blocks)
 
 
-def feeding_store(load: b.Load, loop: CountedLoop) -> b.Store | None:
-    """The loop's only store to the load's array, if it always fills the cell that is read next."""
+def feeding(load: b.Load, loop: CountedLoop) -> tuple[b.Atom, int, int] | None:
+    """What the only store to the load's array stores, how many rounds before, and the stride."""
     stride = loop.stride(load.address)
     if type(stride) is not b.Int or abs(stride.value) < SIZE[load.kind]:
         return None
-    objects = loop.memory.objects(load.address)
-    writers = [(x, s) for x in loop.blocks for s in x.body if loop.memory.writes(s) & objects]
-    if len(writers) != 1:
-        return None
-    ((block, store),) = writers
-    if type(store) is not b.Store or store.volatile or not loop.runs_every_round(block.label):
-        return None
-    read, filled = loop.place(load), loop.place(store)
-    is_next = read.terms == filled.terms and filled.start - read.start == stride.value
-    return store if is_next and store.kind == load.kind == loaded(load.kind) != "value" else None
+    stores = [(x.label, s) for x in loop.blocks for s in x.body if type(s) is b.Store]
+    read = loop.place(load)
+    for label, store in stores:
+        filled = loop.place(store)
+        rounds, excess = divmod(filled.start - read.start, stride.value)
+        if (
+            read.terms != filled.terms
+            or excess
+            or store.volatile
+            or not loop.runs_every_round(label)
+        ):
+            continue
+        # The cells in between exist if the first round is sure to get to its store.
+        is_sure = loop.exit and all(is_removable(s) or type(s) is b.Store for s in loop.statements)
+        is_whole = store.kind == load.kind == loaded(load.kind) != "value"
+        if is_whole and 0 < rounds <= (FURTHEST if is_sure else 1):
+            objects = loop.memory.objects(load.address)
+            writers = [s for s in loop.statements if loop.memory.writes(s) & objects]
+            return (store.value, rounds, stride.value) if writers == [store] else None
+    return None

@@ -100,12 +100,12 @@ def takes_index(reached: b.Load | b.Store) -> bool:
 def deciding_stride(loop: CountedLoop, walks: dict[b.Atom, Walk]) -> b.Atom | None:
     """The stride whose cursor can end the loop, if that leaves the counter with nothing to do."""
     strides = [s for s in walks if type(s) is b.Int and abs(s.value) < 1 << 30]
-    if not strides or not loop.limit or not loop.is_exact:
+    if not strides or not loop.limit or not loop.is_exact_or_endless:
         return None
     regular = {
         id(s) for each in loop.blocks if loop.runs_every_round(each.label) for s in each.body
     }
-    if type_of(loop.limit.counter) == data_model().word:
+    if type_of(loop.limit.counter) == data_model().word or not loop.is_exact:
         # The cursor might come full circle, unless an access at it is sure to be made each round.
         strides = [stride for stride in strides if not regular.isdisjoint(walks[stride].firsts)]
         if not strides or not loop.exit or any(map(is_check, loop.statements)):

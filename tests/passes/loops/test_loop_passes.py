@@ -139,7 +139,8 @@ def test_a_load_is_hoisted_until_it_is_overwritten(effect):
 
 
 def test_a_stored_value_is_carried_to_the_next_round(effect):
-    assert effect("carry-stores", counting("a[i + 1] = a[i] * 3 + b[i];"), *rows()).changed
+    for body in ("a[i + 1] = a[i] * 3 + b[i];", "a[i + 3] = a[i] * 3 - a[i + 1] + a[i + 4];"):
+        assert effect("carry-stores", counting(body), *rows()).changed
     for spoiled in ("a[i + 1] = a[i] * 3; a[m] = 1;", "s = s + a[i]; if (b[i]) a[i + 1] = s;"):
         assert not effect("carry-stores", counting(spoiled), *rows(LENGTHS[:1])).changed
 
@@ -264,6 +265,11 @@ def test_jamming_a_triangle(effect):
 )
 def test_interchange(effect, inner, is_legal):
     assert effect("interchange", on_grids(inner), *grids()).changed == is_legal
+
+
+def test_interchange_does_not_repeat_a_load_that_the_inner_loop_overwrites(effect):
+    program = on_grids("r[i] = s + j; b[j][i] = s;", before="s = r[i] + 1;")
+    assert effect("interchange", program, *grids()).steps < 1.1  # It takes the original nest.
 
 
 @pytest.mark.parametrize("inner", ["b[i][j] = a[j][i] + i;", "a[i][j] = a[j][i] + 1;"])
