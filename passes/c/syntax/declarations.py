@@ -115,6 +115,8 @@ class DeclarationParser(DeclaratorParser):
     def require_size(self, name: str, entity: Entity, at: Position) -> None:
         own = self.scopes.type_now(entity)
         if not is_complete(own):
+            if reason := self.unusable.get(getattr(own, "tag", "")):
+                self.fail(f"{quoted(own)} cannot be used: {reason}", at)
             self.fail(f"'{name}' cannot have the incomplete type {quoted(own)}", at)
         if size_of(own) > LARGEST_VARIABLE:
             self.fail(f"'{name}' is larger than the limit of 2 GiB for a variable", at)

@@ -212,12 +212,21 @@ class SpecifierParser(ExpressionParser):
             while True:
                 if self.kinds[self.index] != ":":
                     members.append((self.declarator(own, named=True), specifiers.align))
+                elif self.scopes.in_library:
+                    members += self.padding(own)
                 if self.kinds[self.index] == ":":
                     self.refuse("a bit-field")
                 if not self.accept(","):
                     break
             self.expect(";", "',' or ';'")
         return members
+
+    def padding(self, own: Type) -> list[tuple[Declarator, int]]:
+        """musl pads `struct timespec` with unnamed bit-fields, each empty or a whole integer."""
+        at, width = self.take(), self.constant("a width")
+        if width not in (0, 8 * size_of(own)):
+            self.refuse("a bit-field", at)
+        return [(Declarator(fresh("padding"), own, at), 0)] if width else []
 
     def define(self, struct: Struct, members: list[tuple[Declarator, int]], at: Position) -> None:
         """Lay the members out, each at the next multiple of its alignment."""

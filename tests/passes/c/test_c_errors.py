@@ -60,6 +60,7 @@ IN_C = [
     ("double x = @1.0L;", "'long double'"),
     ("#include <math.h>\nint f(void) { return @sqrtl(2); }", "'long double'"),
     ("double @_Complex z;", "'_Complex'"),
+    ("#include <netinet/ip.h>\nstruct iphdr @h = {0};", "bit-field"),
     ("@_Atomic int a;", "'_Atomic'"),
     ("int x = @_Generic(1, int: 2);", "'_Generic'"),
     ("int @f(int n, ...) { return n; }", "variadic function"),

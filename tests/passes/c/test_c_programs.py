@@ -122,6 +122,12 @@ def test_a_header_adds_only_what_is_used(compiled):
     assert [each.name for each in unit.definitions] == ["main"]
 
 
+@pytest.mark.parametrize("target", ["x86-32", "x86-64", "armv7", "aarch64", "riscv32", "riscv64"])
+def test_timespec_is_padded_as_the_library_expects(checked, target):
+    text = "#include <time.h>\nint main(void) { struct timespec t = {1, 2}; return sizeof t + t.tv_nsec; }"
+    assert checked(text, "c", "parse", target=target).status == 18
+
+
 def test_time_is_linked_by_its_64_bit_name(compiled):
     text = "#include <time.h>\nint main(void) { return time(0); }"
     assert "__time64" in repr(compiled(text, "c", LAST, target="x86-32"))
