@@ -30,6 +30,7 @@ SWAPPED: dict[str, Test] = {
     "ult": "ugt", "ugt": "ult", "ule": "uge", "uge": "ule", "clear": "clear", "any": "any",
 }  # fmt: skip
 COMMUTATIVE = frozenset({"add", "mul", "mulh", "umulh", "and", "or", "xor", "min", "max"})
+SMALL = 2**30 - 1
 DIVISIONS = frozenset({"div", "udiv", "rem", "urem"})
 SHIFTS = frozenset({"shl", "shr", "sar"})
 FORMATS = {
@@ -89,9 +90,10 @@ def integer_operations(bits: int) -> dict[str, Operation]:
         return quotient(a & mask, b if b is UNSET else b & mask)
 
     return {
-        "add": lambda a, b: ((a + b + half) & mask) - half,
-        "sub": lambda a, b: ((a - b + half) & mask) - half,
-        "mul": lambda a, b: ((a * b + half) & mask) - half,
+        # Most results are small, and Python is much quicker with those.
+        "add": lambda a, b: c if -SMALL < (c := a + b) < SMALL else ((c + half) & mask) - half,
+        "sub": lambda a, b: c if -SMALL < (c := a - b) < SMALL else ((c + half) & mask) - half,
+        "mul": lambda a, b: c if -SMALL < (c := a * b) < SMALL else ((c + half) & mask) - half,
         "div": lambda a, b: quotient(a, b, -half),
         "rem": lambda a, b: -quotient(a, b, -half) * b + a,
         "udiv": lambda a, b: signed(unsigned_quotient(a, b), bits),

@@ -34,11 +34,11 @@ class Engine:
         """Call a routine, and return its result."""
         self.callers.append((self.frame, None, None, self.world.memory.stack_pointer))
         code: Code | None = self.enter(routine, args)
-        world, limit, count = self.world, self.world.step_limit, self.world.steps
+        world, limit = self.world, self.world.step_limit
         try:
             while code is not None:
-                count += code.size
-                if count > limit:
+                world.steps += code.size
+                if world.steps > limit:
                     raise StepLimit(f"still running after {limit:,.0f} steps")
                 code = code.run(self.frame)
         except Stop as stop:
@@ -46,8 +46,6 @@ class Engine:
             inside = stop.__traceback__.tb_next
             stop.form = stop.form or (code.form_at(inside) if inside else code.sources[0][0])
             raise
-        finally:
-            world.steps = count
         return self.result
 
     def enter(self, routine: Routine, args: Sequence[Any]) -> Code:
@@ -92,7 +90,7 @@ class Routine:
         self.names: dict[str, Cell] = {}
         self.parameters: list[Cell] = []
         self.labels: dict[str, Code] = {}
-        self.entry = Code()
+        self.entry = Code(engine.world)
         self.code: Code | None = self.entry  # None after a jump, until the next `place`.
 
     def prepare(self) -> None:
@@ -116,9 +114,9 @@ class Routine:
     def label(self, name: str | None = None) -> Code:
         """A place to jump to: the one with that name, or a new one."""
         if name is None:
-            return Code()
+            return Code(self.engine.world)
         if name not in self.labels:
-            self.labels[name] = Code()
+            self.labels[name] = Code(self.engine.world)
         return self.labels[name]
 
     def place(self, form: Form, label: Code) -> None:

@@ -7,13 +7,14 @@ itself. After it the program must, and is checked at every return.
 from __future__ import annotations
 
 import pkgutil
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from languages.blocks.forms import Symbol
 from languages.blocks.linking import Linker
 from languages.blocks.types import round_up
+from languages.execution.code import define
 from languages.execution.engine import Code, Engine, Frame, Routine
 from languages.execution.faults import UNSET, Exhausted, Fault, Unsupported
 from languages.execution.memory import GAP, NOT_SET, STACK_BYTES
@@ -43,9 +44,8 @@ class Promise(NamedTuple):
     """What a caller expects to find when a call returns."""
 
     return_address: int
-    registers: list[Any]  # As they were at the call.
     saved: list[int]
-    kept: list[int]  # The registers that are not spoiled.
+    spoil: Callable[[], None]  # Unsets the registers that carry nothing back.
 
 
 class MachineRoutine(Routine):
@@ -66,9 +66,10 @@ class Interpreter:
         self.numbers: dict[str, int] = {}
         self.registers: list[Any] = ALL_UNSET.copy()
         self.sp = self.number(target.stack_pointer)
+        self.link = self.number(target.link_register or target.stack_pointer)
         self.word = target.model.word
         self.pushed = 0 if target.link_register else target.model.word_bytes  # By a call.
-        self.promises: list[Promise] = []
+        self.promises: list[tuple[Promise, list[Any]]] = []  # With the registers at each call.
         routines = []
         for procedure in module.procedures:
             routines.append(
@@ -103,22 +104,22 @@ class Interpreter:
             self.write(name, 0x5AFE0000 + index)  # Wild, if used as an address.
         self.registers[self.sp] = stack
         self.linkage.start_program(self.linker.entry_arguments(2), stack)
-        self.begin_call(0xCA11, *self.survivors("c", convention.integer_results))
+        self.begin_call(self.promise(0xCA11, "c", convention.integer_results))
         self.engine.run(entry)
         return self.linkage.exit_status()
 
-    def survivors(self, convention: str, passed: Any) -> tuple[list[int], list[int]]:
-        """The registers that a callee saves; and those, with the ones that carry something."""
-        target = self.target
-        saved = [*target.conventions[convention].saved, target.stack_pointer]
-        kept = [*saved, *passed, *[target.heap_pointer] * (convention == "tail")]
-        return [self.number(name) for name in saved], [self.number(name) for name in kept]
+    def promise(self, return_address: int, convention: str, results: Sequence[str]) -> Promise:
+        saved = [*self.target.conventions[convention].saved, self.target.stack_pointer]
+        return Promise(
+            return_address, [*map(self.number, saved)], self.spoiler(convention, results)
+        )
 
-    def spoil_all_but(self, kept: list[int]) -> None:
-        registers, fresh = self.registers, ALL_UNSET.copy()
-        for number in kept:
-            fresh[number] = registers[number]
-        registers[:] = fresh
+    def spoiler(self, convention: str, passed: Sequence[str]) -> Callable[[], None]:
+        """A function that unsets every register but those that are saved or passed."""
+        target = self.target
+        kept = [*target.conventions[convention].saved, target.stack_pointer, *passed]
+        kept += [target.heap_pointer] * (convention == "tail")
+        return partial(keeping_only(frozenset(map(self.number, kept))), self.registers)
 
     def translate(self, procedure: Procedure, code: Routine) -> None:
         size, slots = self.frame_of(procedure)
@@ -180,39 +181,37 @@ class Interpreter:
                 function.bind(self.world)()
             raise Fault(f"{where.name} is not a library function that ends the program")
 
-        trap = Code()
+        trap = code.label()
         trap.add(instr, "{0}()", [fail])
         return trap
 
     def call(self, site: Site, resume: Code) -> Callable[[int], Code]:
-        _, passed = self.survivors(site.convention, site.arguments)
-        saved, kept = self.survivors(site.convention, site.results)
-        _, unspoiled = self.survivors(site.convention, ())
-        return_address = self.world.memory.allocate(0, 4)
+        spoil_on_entry = self.spoiler(site.convention, site.arguments)
+        spoil_all = self.spoiler(site.convention, ())
+        promise = self.promise(self.world.memory.allocate(0, 4), site.convention, site.results)
         registers, alignment = self.registers, self.target.stack_alignment
 
         def step(callee: int) -> Code:
             function = self.linker.function_at(callee)
             if registers[self.sp] % alignment:
                 raise Fault(f"the stack pointer is not a multiple of {alignment} at a call")
-            self.spoil_all_but(passed)
-            if isinstance(function, External):
-                self.linkage.call(
-                    function, registers[self.sp], partial(self.spoil_all_but, unspoiled)
-                )
+            spoil_on_entry()
+            if type(function) is External:
+                self.linkage.call(function, registers[self.sp], spoil_all)
                 return resume
-            self.begin_call(return_address, saved, kept)
+            self.begin_call(promise)
             return self.engine.call(function, (), resume, None)
 
         return step
 
-    def begin_call(self, return_address: int, saved: list[int], kept: list[int]) -> None:
-        self.promises.append(Promise(return_address, self.registers.copy(), saved, kept))
+    def begin_call(self, promise: Promise) -> None:
+        registers = self.registers
+        self.promises.append((promise, registers.copy()))
         if self.pushed:
-            self.registers[self.sp] -= self.pushed
-            self.world.memory.store[self.word](self.registers[self.sp], return_address)
+            registers[self.sp] -= self.pushed
+            self.world.memory.store[self.word](registers[self.sp], promise.return_address)
         else:
-            self.write(self.target.link_register, return_address)
+            registers[self.link] = promise.return_address
 
     def open_frame(self, depth: int) -> None:
         bottom = self.registers[self.sp] - depth
@@ -231,24 +230,24 @@ class Interpreter:
         return self.engine.enter(function, ())
 
     def leave(self) -> Code | None:
-        registers, promise = self.registers, self.promises.pop()
+        registers, (promise, at_call) = self.registers, self.promises.pop()
         if self.keeps_frames:
             for number in promise.saved:
-                registers[number] = promise.registers[number]
+                registers[number] = at_call[number]
         else:
-            self.check_return(promise)
-        self.spoil_all_but(promise.kept)
+            self.check_return(promise, at_call)
+        promise.spoil()
         return self.engine.leave(None)
 
-    def check_return(self, promise: Promise) -> None:
+    def check_return(self, promise: Promise, at_call: list[Any]) -> None:
         registers = self.registers
         if self.pushed:
             address = self.world.memory.load[self.word](registers[self.sp])
             registers[self.sp] += self.pushed
         else:
-            address = self.read(self.target.link_register)
+            address = registers[self.link]
         for number in reversed(promise.saved):
-            now, before = registers[number], promise.registers[number]
+            now, before = registers[number], at_call[number]
             # A caller may keep only a double in a callee-saved vector register.
             if (
                 now is not before
@@ -259,3 +258,11 @@ class Interpreter:
                 raise Fault(f"the callee-saved register {name} is not as the caller left it")
         if address is UNSET or address != promise.return_address:
             raise Fault("the return address has been overwritten")
+
+
+@cache
+def keeping_only(kept: frozenset[int]) -> Callable[[list[Any]], None]:
+    """Spelled out, as it runs twice for each call."""
+    cells = ", ".join(f"registers[{number}]" for number in sorted(kept))
+    source = f"def defined(registers): kept = {cells}; registers[:] = unset; {cells} = kept"
+    return define(source, {"unset": ALL_UNSET})  # type: ignore[no-any-return]

@@ -23,7 +23,7 @@ from languages.blocks.types import FLOATS, SIZE, VECTORS
 from languages.execution.engine import Code, Routine
 from languages.machine.bits import RAW, decoder, encoder
 from languages.machine.forms import Home, Imm, Instr, Mem, Reg
-from languages.machine.opcodes import Opcode, Rule
+from languages.machine.opcodes import Opcode, Rule, same
 
 if TYPE_CHECKING:
     from languages.machine.interpreter import Interpreter
@@ -62,6 +62,8 @@ class StepWriter:
 
     def address(self, operand: Mem) -> str:
         terms = f"{self.bits(operand.base)} + {self.given(operand.offset)}"
+        if operand.base == Reg(self.machine.target.stack_pointer) and operand.index is None:
+            return terms  # It cannot wrap.
         if operand.index is not None:
             terms += f" + {self.bits(operand.index)} * {operand.scale:d}"
         return f"({terms}) & {(1 << 8 * self.machine.target.model.word_bytes) - 1}"
@@ -116,7 +118,11 @@ class StepWriter:
                 self.lines.append(f"at{number} = {self.address(operand)}")
         inputs = [self.read(n, operand, rule) for n, (operand, rule) in operands if rule.reads]
         outputs = [self.write(n, operand, rule) for n, (operand, rule) in operands if rule.writes]
-        call = inputs[0] if opcode.move else f"{self.given(opcode.meaning)}({', '.join(inputs)})"
+        call = (
+            inputs[0]
+            if opcode.meaning is same
+            else f"{self.given(opcode.meaning)}({', '.join(inputs)})"
+        )
         return call, outputs
 
     def ordinary(self, instr: Instr, opcode: Opcode) -> Source:
