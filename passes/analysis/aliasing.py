@@ -34,10 +34,14 @@ from passes.analysis.origins import UNKNOWN, Origins, provenance
 
 HEAP = 1
 NOTHING: Origins = frozenset()
-# Library functions that keep no pointer and call nothing of ours: the arguments that they write
-# through. SysY's library is all of this kind.
-MEMORY_FUNCTIONS = {"memset": 0, "memcpy": 0, "memmove": 0}
-SYSY_WRITERS = {"getarray": 0, "getfarray": 0}
+# Library functions that keep no pointer and call nothing of ours. Some write through their first
+# argument, and the rest only read.
+MEMORY_FUNCTIONS = {"memset", "memcpy", "memmove"}
+WRITERS = {*MEMORY_FUNCTIONS, "getarray", "getfarray"}
+SYSY_LIBRARY = {
+    "getint", "getch", "getfloat", "getarray", "getfarray", "putint", "putch", "putfloat",
+    "putarray", "putfarray", "putf", "_sysy_starttime", "_sysy_stoptime",
+}  # fmt: skip
 
 
 class Effects(NamedTuple):
@@ -134,7 +138,7 @@ class Aliasing:
         if name is None or name in self.calls.functions:
             return False
         copies = name in MEMORY_FUNCTIONS and not getattr(call, "dest", None)
-        return copies or self.unit.runtime in ("sysy", "lab")
+        return copies or (name in SYSY_LIBRARY and self.unit.runtime in ("sysy", "lab"))
 
     def effects(self, call: Site, caller: b.Function) -> Effects:
         name, origins = callee_name(call) or "", provenance(caller)
@@ -145,10 +149,8 @@ class Aliasing:
             reads, writes = (seen_by_caller(each, callee, args) for each in summary[:2])
             return summary._replace(reads=reads, writes=writes)
         if self.is_tame(call):
-            index = MEMORY_FUNCTIONS.get(name, SYSY_WRITERS.get(name))
-            pointers = NOTHING.union(*args)
-            written = NOTHING if index is None else NOTHING.union(*args[index : index + 1])
-            return Effects(pointers, written, acts=name not in MEMORY_FUNCTIONS)
+            written = NOTHING.union(*args[:1]) if name in WRITERS else NOTHING
+            return Effects(NOTHING.union(*args), written, acts=name not in MEMORY_FUNCTIONS)
         anything = UNKNOWN | self.callbacks
         return Effects(anything, anything, acts=True, checks=True, lingers=True)
 

@@ -41,12 +41,12 @@ ORDER = [
     "eliminate_loads",
     "eliminate_dead_code",
     "merge_stores",
-    # Loops.
-    "hoist_invariants",
+    # Loops. Nothing is hoisted before rotation, which shows what each loop is sure to reach.
     *loops.EARLY,
     "split_storage",
     "number_values",
     "eliminate_loads",
+    "propagate_copies",
     "eliminate_stores",
     "lift_constant_storage",
     "hoist_stores",

@@ -41,8 +41,6 @@ def loop_tail_recursion(function: b.Function) -> b.Function:
         return function
     tails = {b.label: tail for b in function.blocks if (tail := tail_of(b, function))}
     op = next((tail.op for tail in tails.values() if tail.op), None)
-    if any(type(block.end) is b.TailCall for block in function.blocks):
-        op = None
     tails = {label: tail for label, tail in tails.items() if tail.op in (op, None)}
     if not tails or lends_storage(function):
         return function
@@ -80,6 +78,8 @@ def tail_of(block: b.Block, function: b.Function) -> Tail | None:
     body = list(block.body)
     if isinstance(call, b.TailCall):
         return Tail(call, body)
+    if function.convention == "tail":
+        return None  # Where tail calls are marked, other endless recursion must exhaust the stack.
     end = final_end(block.end, function)
     index = next(index for index, stmt in enumerate(body) if stmt is call)
     before, after = body[:index], body[index + 1 :]

@@ -41,6 +41,8 @@ GOLDEN = 0x9E3779B1  # 2**32 divided by the golden ratio: its multiples spread e
 
 @transform(SSA, SSA)
 def memoize(unit: b.Unit) -> b.Unit:
+    if unit.target == "rars":  # One table would take half of its memory.
+        return unit
     functions, data = [], list(unit.data)
     for function in unit.functions:
         if is_worth_trying(function, unit):

@@ -167,6 +167,13 @@ def test_a_branch_past_4_kib_is_lengthened(assembly, tmp_path):
     assert Rars(assembly(text, "sysy"), DEFAULT, tmp_path, b"0").status == 9
 
 
+def test_optimizing_does_not_use_up_the_room_for_data(executed):
+    text = """int room[1000000];
+              int fib(int n) { if (n < 2) return n; return fib(n - 1) + fib(n - 2); }
+              int main() { getarray(room); return fib(room[0]); }"""
+    assert executed(text, "sysy", b"1 10", target="rars", level=2).status == 55
+
+
 def test_names_and_data_from_c(assembly, tmp_path):
     text = """int putchar(int); char *t0 = "\\xe9\\"#\\n";
               short add[] = {-2, 40000}; long long b = -3;

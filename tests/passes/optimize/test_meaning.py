@@ -159,3 +159,8 @@ def test_memoizing_makes_an_exponential_function_linear(job):
     world = World(step_limit=20_000)
     assert world.run(job(text, "sysy", "out-of-ssa", level=2).run(), Blocks).ending == "exit"
     assert world.stdout.getvalue() == b"102334155"
+
+
+def test_endless_recursion_that_is_no_tail_call_still_exhausts_the_stack(job):
+    program = job("def f(x): let y = f(x) in y\nf(1)", "egg", "out-of-ssa", level=2).run()
+    assert World(step_limit=10_000_000).run(program, Blocks).ending == "exhausted"
