@@ -82,8 +82,9 @@ def registers_sound(procedure: Procedure, target: Target) -> None:
     for name, register in table.items():
         if name not in known:
             raise Violation(f"{name} has a register, but is not a variable of {procedure.name}")
-        if register not in allowed[bank_of(known[name].type)]:
-            raise Violation(f"{name}, an {known[name].type}, may not have {register}", known[name])
+        if register not in (choices := allowed[bank_of(known[name].type)]):
+            message = f"{name} may have one of {', '.join(choices)}; not {register!r}"
+            raise Violation(message, known[name])
     if table:
         check_places(procedure, table, target)
 
