@@ -26,6 +26,7 @@ from passes.analysis.optimization import each_function, left_alone_by
 from passes.analysis.repair import repair_ssa
 
 LARGEST_LOOP = 1000  # In statements. Beyond that, what a round costs is all that matters.
+MANY_LOOPS = 100  # In a function with more, one that is in no other is not worth its compile time.
 UPWARD, DOWNWARD = ("lt", "le", "ult", "ule", "ne"), ("gt", "ge", "ugt", "uge", "ne")
 
 
@@ -200,7 +201,8 @@ def improve_loops(
     heights: dict[Loop, int] = {}
     for loop in reversed(graph(function).loops):
         heights[loop] = 1 + max([heights[child] for child in loop.children], default=0)
-        if heights[loop] > height or not has_own_latch(loop):
+        is_minor = len(graph(function).loops) > MANY_LOOPS and not (loop.parent or loop.children)
+        if heights[loop] > height or is_minor or not has_own_latch(loop):
             continue
         names_used, counted = here.counter, CountedLoop(function, loop, unit)
         here.at = counted.latch.end.at

@@ -22,6 +22,7 @@ from passes.analysis.editing import retarget, with_blocks
 from passes.analysis.effects import pinned
 from passes.analysis.optimization import optimization
 from passes.analysis.repair import repair_ssa
+from passes.analysis.rounds import shallow_loops
 
 LONGEST_TEST = 16
 
@@ -31,7 +32,7 @@ def rotate_loops(function: Function) -> Function:
     if not graph(function).loops:
         return function
     blocks = dict(blocks_by_label(function))
-    for loop in graph(function).loops:
+    for loop in shallow_loops(function):
         header = blocks[loop.header]
         if is_tested_at_end(loop, function):
             continue
