@@ -5,14 +5,14 @@
               if j < 8 goto loop(j) ...              s = s + x / 4
 
 The rounds are counted by running the counter's arithmetic. A loop may be larger if its copies
-become much cheaper: if a divisor or the outcome of a branch is then a constant.
+become much cheaper: if a divisor, the outcome of a branch or a whole table is then a constant.
 """
 
 from __future__ import annotations
 
 from languages.blocks import forms as b
 from languages.blocks.arithmetic import DIVISIONS
-from languages.blocks.operands import reads, substitute
+from languages.blocks.operands import atoms, reads, substitute
 from passes.analysis.cloning import copy_blocks
 from passes.analysis.counting import CountedLoop, loop_optimization
 from passes.analysis.effects import access
@@ -72,6 +72,10 @@ def budget(loop: CountedLoop, constants: set[str]) -> int:
                 return RICH_BUDGET
     tests = [x.end for x in loop.blocks if type(x.end) is b.Branch and x is not loop.latch]
     if any(constants.issuperset(reads(test.left) + reads(test.right)) for test in tests):
+        return RICH_BUDGET // 2
+    # It may be filling a local table from nothing but constants.
+    given = [atom for stmt in loop.statements for atom in atoms(stmt) if loop.is_outside(atom)]
+    if {b.Slot} <= set(map(type, given)) <= {b.Slot, b.Int, b.Float}:
         return RICH_BUDGET // 2
     suits_vectors = lane_count() > 1 and any(map(access, loop.statements))
     return min(BUDGET, 8 * loop.size) if suits_vectors else BUDGET

@@ -107,6 +107,11 @@ def test_full_unrolling_counts_by_running_the_counter(effect):
     assert unrolled.changed and unrolled.loops == 0
 
 
+def test_a_loop_that_fills_a_local_table_is_unrolled(effect):
+    fill = "int t[30]; t[0] = 1; i = 1; while (i < 30) { t[i] = t[i - 1] * 2; i = i + 1; }"
+    assert effect("unroll-fully", on_numbers(fill + "s = t[n];"), "0 29 0 0").loops == 0
+
+
 def test_full_unrolling_keeps_early_exits(effect):
     program = on_rows("while (i < 6) { if (a[i] > n) break; s = s * 3 + a[i]; i = i + 1; }")
     assert effect("unroll-fully", program, *rows(["100 0", "-100 0", "50 0"])).changed
@@ -246,7 +251,8 @@ def test_volatile_accesses_are_left_alone(effect):
     ],
 )
 def test_unroll_and_jam(effect, before, inner, after):
-    assert effect("unroll-and-jam", on_grids(inner, before, after), *grids()).changed
+    program = on_grids(inner, before, after)
+    assert effect("unroll-and-jam", program, *grids(), skip=("interchange",)).changed
 
 
 def test_jamming_a_triangle(effect):
