@@ -13,10 +13,12 @@ from driver.fuzz.outline import TOKEN, Node, Run, groups, outline, source, split
 
 Change = tuple[int, int, str]
 Edit = Sequence[Change]
+Edits = Callable[[str], Iterator[Edit]]
 # What an expression stops at, in any of the languages.
 BOUNDARIES = (",", ";", "=", "?", ":", "{", "return", "let", "in", "if", "else", "while", "def")
 OPERATORS = (
-    "+", "-", "*", "/", "%", "<", ">", "<=", ">=", "==", "!=", "&&", "||", "&", "|", "^", "<<", ">>",
+    "+", "-", "*", "/", "%", "<", ">", "<=", ">=", "==", "!=", "&&", "||",
+    "&", "|", "^", "<<", ">>",
 )  # fmt: skip
 MOST_CHOICES = 6
 
@@ -60,7 +62,7 @@ def drop_bodies(text: str) -> Iterator[Edit]:
         yield from ([replaced(body, source(value, text))] for value in values)
 
 
-def largest_first(edits: Callable[[str], Iterator[Edit]]) -> Callable[[str], Iterator[Edit]]:
+def largest_first(edits: Edits) -> Edits:
     def growth(edit: Edit) -> int:
         return sum(len(replacement) - (end - start) for start, end, replacement in edit)
 
@@ -198,6 +200,12 @@ def shorten_numbers(text: str) -> Iterator[Edit]:
         yield from ([(*number.span(), shorter)] for shorter in ("2", "9", number[0][:-1]))
 
 
-COARSE = [drop_bodies, drop_statements, drop_unused, drop_parameters, unwrap_blocks]
-FINE = [promote_functions, choose_branches, inline_variables, simplify_expressions, drop_items]
-FINEST = [drop_tokens, shorten_numbers]
+COARSE: list[Edits] = [drop_bodies, drop_statements, drop_unused, drop_parameters, unwrap_blocks]
+FINE: list[Edits] = [
+    promote_functions,
+    choose_branches,
+    inline_variables,
+    simplify_expressions,
+    drop_items,
+]
+FINEST: list[Edits] = [drop_tokens, shorten_numbers]

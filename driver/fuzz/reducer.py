@@ -11,7 +11,7 @@ from driver.checker import PASS_SECONDS
 from driver.checker.behaviour import GROWTH, compare, observe
 from driver.checker.form import is_unchanged, run_pass
 from driver.errors import Failure
-from driver.fuzz.edits import COARSE, FINE, FINEST, Edit, apply
+from driver.fuzz.edits import COARSE, FINE, FINEST, Edits, apply
 from driver.fuzz.sample import Sample
 from driver.fuzz.trial import OUTSIDE, Finding, Trial, is_pass
 from driver.job import Job
@@ -39,7 +39,7 @@ def shrink(text: str, is_interesting: Callable[[str], bool], seconds: float) -> 
     """Ever smaller interesting texts, until no edit gives another or time is up."""
     deadline, tried = time.monotonic() + seconds, {text}
 
-    def sweep(edits: Callable[[str], Iterator[Edit]]) -> Iterator[str]:
+    def sweep(edits: Edits) -> Iterator[str]:
         nonlocal text
         failures, waiting = 0, edits(text)
         while (edit := next(waiting, None)) is not None and time.monotonic() < deadline:

@@ -48,7 +48,7 @@ def first_uses():
 
 
 def blame(job, spoil):
-    """Apply `spoil` to every form that the job's last pass gives, and see that the pass is named."""
+    """Apply `spoil` to every form that the job's last pass gives; that pass must be named."""
     stage = job.stages[-1]
 
     def walk(form):

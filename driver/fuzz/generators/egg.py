@@ -240,10 +240,10 @@ class EggWriter:
         number, pair = self.expression(SMALL, 0), self.expression((SMALL, "any"), 0)
         boolean = self.expression("bool", 0)
         no_number, operator = dice.pick([boolean, pair]), dice.pick("+-*<>")
-        mistakes = [
+        mistakes: list[tuple[str, str | int, str | int]] = [
             dice.pick(OVERFLOWS),
             dice.pick(OVERFLOWS),
-            (f"{{}} {operator} {{}}", *dice.shuffled([number, no_number])),
+            (f" {operator} ".join(dice.shuffled(["{0}", "{1}"])), number, no_number),
             (dice.pick(["add1({})", "sub1({})", "{} * 0", "{0} - {0}"]), no_number, 0),
             ("if {}: 1 else: {}", dice.pick([number, pair]), dice.between(1, 2)),
             ("{}[{}]", dice.pick([number, boolean]), dice.pick(["0", no_number])),

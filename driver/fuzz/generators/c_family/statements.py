@@ -176,12 +176,12 @@ def truncation(w: Writer) -> bool | None:
 
 def call_statement(w: Writer, function: Function | None = None) -> bool | None:
     choices = [function] if function else [f for f in w.scope.functions if affordable(w, f)]
-    if not choices or not (text := call(w, function := w.dice.pick(choices))):
+    if not choices or not (text := call(w, callee := w.dice.pick(choices))):
         return None
-    if function.result is None or w.dice.chance(0.15):
+    if callee.result is None or w.dice.chance(0.15):
         w.emit(f"{text};")
     else:
-        declare(w, function.result, text)
+        declare(w, callee.result, text)
     return True
 
 

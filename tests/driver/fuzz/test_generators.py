@@ -1,0 +1,62 @@
+import shutil
+from random import Random
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from driver.fuzz.generators import LANGS, generate
+from driver.fuzz.trial import Trial
+from driver.options import Options, host_target
+from languages.kit.depth import with_deep_stack
+
+pytestmark = pytest.mark.filterwarnings("ignore:The recursion limit will not be reset")
+HOST = host_target() or "x86-64"
+SANITIZING_GCC = "gcc -fsanitize=undefined,float-cast-overflow -fno-sanitize-recover=all"
+# A generator makes more choices than Hypothesis will record. `driver reduce` does the shrinking.
+randoms = st.randoms(use_true_random=True)
+
+
+def examples(count):
+    return settings(max_examples=count, suppress_health_check=list(HealthCheck))
+
+
+@pytest.mark.parametrize("lang", LANGS)
+@examples(15)
+@given(random=randoms, size=st.integers(1, 30), target=st.sampled_from(["x86-32", "x86-64"]))
+def test_a_program_is_valid_and_defined_and_ends_soon(lang, random, size, target):
+    trial, sample = Trial(Options(lang, target), steps=200_000), generate(lang, random, size)
+    assert with_deep_stack(lambda: trial.meaning(sample)), sample.text
+
+
+@pytest.mark.parametrize("lang", LANGS)
+@pytest.mark.parametrize("level", [0, 2])
+@examples(2)
+@given(random=randoms)
+def test_all_interpreters_and_the_executable_agree(checked, lang, level, random):
+    text, stdin = generate(lang, random, size=8)
+    behaviour = checked(text, lang, stdin=stdin, executable=True, level=level, target=HOST)
+    assert behaviour.ending == "exit"
+
+
+@pytest.mark.skipif(not shutil.which("gcc"), reason="needs gcc")
+@pytest.mark.parametrize("lang", ["sysy", "c"])
+@examples(2)
+@given(random=randoms)
+def test_gcc_agrees_and_sees_no_undefined_behaviour(lang, random):
+    trial, sample = Trial(Options(lang, HOST), against=SANITIZING_GCC), generate(lang, random, 10)
+    finding = with_deep_stack(lambda: trial.second_opinion(sample))
+    assert finding.expected and not finding.culprit, finding.explanation
+
+
+@pytest.mark.parametrize("lang", LANGS)
+def test_a_seed_gives_one_program_under_any_hash_seed(driver, monkeypatch, lang):
+    monkeypatch.setenv("PYTHONHASHSEED", "12345")
+    printed = driver("fuzz", "--lang", lang, "--seed", 7, "--print").stdout
+    assert printed == generate(lang, Random(7)).text != generate(lang, Random(8)).text
+
+
+@pytest.mark.parametrize("lang", LANGS)
+def test_size_makes_programs_longer(lang):
+    small, large = [sum(len(generate(lang, Random(n), s).text) for n in range(5)) for s in (4, 80)]
+    assert large > 3 * small
