@@ -75,5 +75,4 @@ ORDER = [
     "remove_unused_symbols",
     "choose_conventions",
     "out_of_ssa",
-    "duplicate_tails",
 ]

@@ -9,13 +9,14 @@ A test that stays the same throughout its loop is predicted well, and is left al
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from languages.blocks import forms as b
 from languages.blocks.builder import temporary
 from languages.blocks.flow import blocks_by_label, graph
-from languages.blocks.operands import atoms, substitute
+from languages.blocks.operands import atoms, jumps, substitute
 from languages.blocks.types import FLOATS, INTEGERS, type_of
 from languages.kit import here
 from passes.analysis.cloning import rename_statements
@@ -51,10 +52,8 @@ def convert_ifs(function: b.Function) -> b.Function:
     for block in reversed(in_order(function)):  # Inner ones first.
         if type(block.end) is b.Branch and not is_predictable(function, block):
             here.at = block.end.at
-            then, otherwise = (
-                arms(j, block, blocks, function) for j in (block.end.then, block.end.otherwise)
-            )
-            for yes, no in [(x, y) for x in then for y in otherwise]:
+            ways = [arms(jump, block, blocks, function) for jump in jumps(block.end)]
+            for yes, no in itertools.product(*ways):
                 if yes.destination and yes.destination == no.destination:
                     blocks[block.label] = converted(block, block.end, yes, no) or block
                     break
@@ -89,9 +88,8 @@ def converted(block: b.Block, branch: b.Branch, yes: Arm, no: Arm) -> b.Block | 
         elif type_of(then) in INTEGERS or type_of(branch.left) == type_of(then) in FLOATS:
             is_tagged = "value" in (type_of(then), type_of(otherwise))
             results.append(choice := temporary("value" if is_tagged else type_of(then), "choice"))
-            code.append(
-                b.Assign(choice, b.Select(branch.test, branch.left, branch.right, then, otherwise))
-            )
+            select = b.Select(branch.test, branch.left, branch.right, then, otherwise)
+            code.append(b.Assign(choice, select))
         else:
             return None
     if sum(map(cost, code)) > (BUDGET if has_conditional_move() else BUDGET // 4):
@@ -107,14 +105,9 @@ def run(arm: Arm, code: Code) -> Sequence[b.Atom]:
     values = {param.name: arg for param, arg in zip(arm.block.params, arm.jump.args, strict=True)}
     for stmt in arm.block.body:
         assert type(stmt) is b.Assign
-        value = substitute(stmt.value, values)
-        same = [
-            s
-            for s in code
-            if type(s) is b.Assign and s.value == value and s.dest.type == stmt.dest.type
-        ]
-        if same:
-            values[stmt.dest.name] = same[0].dest
+        earlier = {(s.value, s.dest.type): s.dest for s in code if type(s) is b.Assign}
+        if same := earlier.get((substitute(stmt.value, values), stmt.dest.type)):
+            values[stmt.dest.name] = same
         else:
             code += rename_statements([stmt], values)
     return atoms(substitute(arm.block.end, values))

@@ -28,32 +28,33 @@ def guess_remainders(function: b.Function) -> b.Function:
     for block in function.blocks:
         head, body = block, list[b.Stmt]()
         for stmt in () if block.cold else block.body:
-            match stmt:
-                case b.Assign(dest, b.Binary("rem", x, b.Int(m, "i32")) as slow) if is_likely(
-                    x, m, function
-                ):
-                    here.at, join = stmt.at, fresh("join")
-                    small, rare = quick_way(x, m, join), slow_way(slow, join)
-                    ways = b.Jump(small.label), b.Jump(rare.label)
-                    test = b.Branch("ult", x, integer(2 * m, "i32"), *ways)
-                    blocks += [head.set(body=body, end=test), small, rare]
-                    head, body = block.set(label=join, params=[dest]), []
-                case _:
-                    body.append(stmt)
+            if type(stmt) is not b.Assign or not (found := modular_sum(stmt.value, function)):
+                body.append(stmt)
+                continue
+            (x, modulus), join, here.at = found, fresh("join"), stmt.at
+            small, large = quick_way(x, modulus, join), slow_way(stmt.value, join)
+            ways = b.Jump(small.label), b.Jump(large.label)
+            test = b.Branch("ult", x, integer(2 * modulus, "i32"), *ways)
+            blocks += [head.set(body=body, end=test), small, large]
+            head, body = block.set(label=join, params=[stmt.dest]), []
         if head is not block:
             blocks.append(head.set(body=body))
     return with_blocks(function, blocks)
 
 
-def is_likely(x: b.Atom, modulus: int, function: b.Function) -> bool:
-    match definition(x, function):
-        case b.Binary("add", left, right) if (
-            LARGE <= modulus <= 1 << 30 and modulus.bit_count() > 1
-        ):
-            return all(
-                getattr(definition(each, function), "op", "") != "mul" for each in (left, right)
-            )
-    return False
+def modular_sum(expr: b.Expr, function: b.Function) -> tuple[b.Atom, int] | None:
+    """The dividend and the modulus, if the dividend is a sum and neither of its terms a product."""
+
+    def made_by(op: str, atom: b.Atom) -> b.Binary | None:
+        source = definition(atom, function)
+        return source if type(source) is b.Binary and source.op == op else None
+
+    match expr:
+        case b.Binary("rem", x, b.Int(m, "i32")) if LARGE <= m < 1 << 30 and m.bit_count() > 1:
+            total = made_by("add", x)
+            if total and not made_by("mul", total.left) and not made_by("mul", total.right):
+                return x, m
+    return None
 
 
 def slow_way(remainder: b.Expr, join: str) -> b.Block:

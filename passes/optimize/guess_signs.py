@@ -38,10 +38,8 @@ def guess_signs(function: b.Function) -> b.Function:
         loop = flow.loop_of[header]
         before = old[entries(function, loop)[0]]
         assert type(before.end) is b.Jump
-        starts, here.at = (
-            dict(zip(old[header].params, before.end.args, strict=True)),
-            old[header].at,
-        )
+        here.at = old[header].at
+        starts = dict(zip(old[header].params, before.end.args, strict=True))
         copies, labels = copy_blocks([old[label] for label in loop.own])
         slow = before.end.set(label=labels[header])
         for var in variables:
@@ -56,11 +54,8 @@ def guess_signs(function: b.Function) -> b.Function:
 def doubtful(loop: Loop, function: b.Function) -> list[b.Var]:
     """The dividends that may be negative, but that keep the sign that they enter the loop with."""
     blocks = [blocks_by_label(function)[label] for label in loop.own]
-    if (
-        loop.children
-        or blocks[0].cold
-        or sum(len(block.body) + 1 for block in blocks) > LARGEST_LOOP
-    ):
+    size = sum(len(block.body) + 1 for block in blocks)
+    if loop.children or blocks[0].cold or size > LARGEST_LOOP:
         return []
     back = [jump for source, jump in incoming(function)[loop.header] if source in loop.latches]
 
@@ -83,6 +78,7 @@ def doubtful(loop: Loop, function: b.Function) -> list[b.Var]:
             match value:
                 case b.Binary("div" | "rem", b.Var(type="i32" | "i64") as x, divisor):
                     is_fixed = is_invariant(x, loop, function)
-                    if is_stepped_by("mul", divisor) if is_fixed else is_stepped_by("div", x):
-                        found += [x] * (ranges(function).at(x, block.label)[0] < 0)
+                    pays = is_stepped_by("mul", divisor) if is_fixed else is_stepped_by("div", x)
+                    if pays and ranges(function).at(x, block.label)[0] < 0:
+                        found.append(x)
     return list(dict.fromkeys(found))

@@ -6,7 +6,8 @@
               ...                                loop(i):  ...
 
 Harmless arithmetic always moves. A load or a pure call moves if the loop writes nothing that it
-reads. Whatever may fail moves only if the first round is sure to reach it with nothing done before.
+reads. Whatever may fail moves only if the first round is sure to reach it with nothing done before;
+but a load from a known object can be given an address that does not fail.
 """
 
 from __future__ import annotations

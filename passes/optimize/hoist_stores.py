@@ -19,16 +19,14 @@ from passes.analysis.definitions import definitions, is_invariant
 from passes.analysis.editing import with_blocks, with_body
 from passes.analysis.optimization import informed_optimization
 from passes.analysis.preheaders import entries, with_preheaders
-from passes.analysis.rounds import always_reached, certain_blocks, shallow_loops
+from passes.analysis.rounds import certain_blocks, is_quiet, shallow_loops
 
 MOST_WRITERS = 256  # Each is compared with every other.
 
 
 @informed_optimization
 def hoist_stores(function: b.Function, unit: b.Unit) -> b.Function:
-    if not any(
-        is_steady(s, loop, function) for loop in graph(function).loops for s in own(loop, function)
-    ):
+    if not any(has_steady_store(loop, function) for loop in graph(function).loops):
         return function
     prepared = with_preheaders(function)
     blocks, memory = dict(blocks_by_label(prepared)), memory_of(prepared, unit)
@@ -44,38 +42,35 @@ def hoist_stores(function: b.Function, unit: b.Unit) -> b.Function:
     return function if result is prepared else result
 
 
-def own(loop: Loop, function: b.Function) -> list[b.Stmt]:
-    return [stmt for label in loop.own for stmt in blocks_by_label(function)[label].body]
-
-
-def is_steady(stmt: b.Stmt, loop: Loop, function: b.Function) -> bool:
-    return type(stmt) is b.Store and not stmt.volatile and is_invariant(stmt, loop, function)
+def has_steady_store(loop: Loop, function: b.Function) -> bool:
+    stmts = [stmt for label in loop.own for stmt in blocks_by_label(function)[label].body]
+    return any(type(stmt) is b.Store and is_invariant(stmt, loop, function) for stmt in stmts)
 
 
 def movable(loop: Loop, memory: Memory) -> list[b.Store]:
     function, defined = memory.function, definitions(memory.function)
-    steady = {id(stmt) for stmt in own(loop, function) if is_steady(stmt, loop, function)}
-    if not steady or not (steady := steady.intersection(map(id, always_reached(loop, memory)))):
+    if not has_steady_store(loop, function):
         return []
+    certain, blocks = certain_blocks(loop, function), blocks_by_label(function)
+    stmts = [(stmt, label) for label in certain for stmt in blocks[label].body]
     writers = [
         (stmt, objects, place_of(stmt, defined) if type(stmt) is b.Store else None)
-        for label in loop.blocks
-        for stmt in blocks_by_label(function)[label].body
+        for stmt, _ in stmts
         if (objects := memory.writes(stmt))
     ]
-    found, read = [], 0
-    certain = certain_blocks(loop, function) if len(writers) <= MOST_WRITERS else {}
-    for stmt in [stmt for label in certain for stmt in blocks_by_label(function)[label].body]:
+
+    def is_alone(store: b.Store) -> bool:
+        target, place = memory.writes(store), place_of(store, defined)
+        rivals = [at for other, objects, at in writers if objects & target and other is not store]
+        return all(at and not may_overlap(place, at) for at in rivals)
+
+    found, read, own = [], 0, set(loop.own)
+    for stmt, label in stmts if len(writers) <= MOST_WRITERS else ():
+        if not is_quiet(stmt, memory):
+            break
         read |= memory.reads(stmt)
-        if (
-            type(stmt) is b.Store
-            and id(stmt) in steady
-            and not (target := memory.writes(stmt)) & read
-        ):
-            place = place_of(stmt, defined)
-            rivals = [
-                where for other, objects, where in writers if objects & target and other is not stmt
-            ]
-            if all(where and not may_overlap(place, where) for where in rivals):
-                found.append(stmt)
+        if type(stmt) is not b.Store or not certain[label] or label not in own:
+            continue
+        if is_invariant(stmt, loop, function) and not memory.writes(stmt) & read and is_alone(stmt):
+            found.append(stmt)
     return found

@@ -52,14 +52,10 @@ def lift(function: b.Function, data: list[b.Data]) -> b.Function:
             return b.Symbol(symbols[atom.name], atom.offset)
         return atom
 
-    blocks = [
-        with_body(
-            each,
-            [map_atoms(s, lifted) for s in each.body if id(s) not in gone],
-            map_atoms(each.end, lifted),
-        )
-        for each in function.blocks
-    ]
+    blocks = []
+    for block in function.blocks:
+        body = [map_atoms(stmt, lifted) for stmt in block.body if id(stmt) not in gone]
+        blocks.append(with_body(block, body, map_atoms(block.end, lifted)))
     kept = [storage for storage in function.storage if storage.name not in symbols]
     return with_blocks(function, blocks).set(storage=kept)
 
@@ -75,14 +71,12 @@ def find_fillings(function: b.Function) -> dict[str, list[b.Stmt]]:
     for block in function.blocks:
         closed = {origin for origin in writes if origin[0] == "&"}
         for stmt in block.body:
-            reached, cleared = access(stmt), clearing(stmt)
-            touched = (
-                origins.of_address(reached.address)
-                if reached
-                else {f"&{cleared.name}"}
-                if cleared
-                else set()
-            )
+            if reached := access(stmt):
+                touched = origins.of_address(reached.address)
+            elif cleared := clearing(stmt):
+                touched = frozenset({f"&{cleared.name}"})
+            else:
+                continue
             if type(stmt) is b.Assign and not (reached and reached.volatile):
                 closed |= touched
                 continue
@@ -110,9 +104,6 @@ def contents(stmts: list[b.Stmt], storage: b.Storage) -> list[b.Values] | None:
             case _:
                 return None
     ordered = [pieces[start] for start in sorted(pieces)]
-    bounds = [
-        0,
-        *[n for each in ordered for n in (each.offset, each.offset + SIZE[each.kind])],
-        storage.size,
-    ]
+    edges = [edge for each in ordered for edge in (each.offset, each.offset + SIZE[each.kind])]
+    bounds = [0, *edges, storage.size]
     return ordered if all(low <= high for low, high in pairwise(bounds)) else None

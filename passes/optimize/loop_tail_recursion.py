@@ -81,7 +81,7 @@ def tail_of(block: b.Block, function: b.Function) -> Tail | None:
     if function.convention == "tail":
         return None  # Where tail calls are marked, other endless recursion must exhaust the stack.
     end = final_end(block.end, function)
-    index = next(index for index, stmt in enumerate(body) if stmt is call)
+    index = max(index for index, stmt in enumerate(body) if stmt is call)
     before, after = body[:index], body[index + 1 :]
     if type(end) is not b.Return or not all(map(is_speculable, after)):
         return None

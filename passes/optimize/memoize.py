@@ -57,27 +57,23 @@ def memoize(unit: b.Unit) -> b.Unit:
 
 def is_worth_trying(function: b.Function, unit: b.Unit) -> bool:
     calls, types = call_graph(unit), [param.type for param in function.params]
-    if [function.name] not in calls.groups or function.name not in calls.recursive:
+    if function.name not in calls.recursive or [function.name] not in calls.groups:
         return False
-    own = [
-        (blk, c)
-        for blk in function.blocks
-        for c in calls_in(blk)
-        if callee_name(c) == function.name
-    ]
-    if any(
-        type(call) is not b.Call or call.collects or not fits(call, function) for _, call in own
-    ):
+    if not function.result or not VECTORS.keys().isdisjoint(types) or size(function) > LARGEST:
         return False
-    if not function.result or not types or not VECTORS.keys().isdisjoint(types):
-        return False
-    labels = [block.label for block, _ in own]
+    labels = []
+    for block in function.blocks:
+        for call in calls_in(block):
+            if callee_name(call) == function.name:
+                if type(call) is not b.Call or call.collects or not fits(call, function):
+                    return False
+                labels.append(block.label)
+    effects = aliasing(unit).summaries[function.name]
     return (
-        sum(SIZE[type] for type in types) <= MOST_KEY_BYTES
-        and size(function) <= LARGEST
+        0 < sum(SIZE[type] for type in types) <= MOST_KEY_BYTES
         and (len(set(labels)) < len(labels) or leads_between(function, set(labels)))
-        and aliasing(unit).summaries[function.name].is_pure
-        and not (function.storage and aliasing(unit).summaries[function.name].reads)
+        and effects.is_pure
+        and not (function.storage and effects.reads)  # Frames come and go within an epoch.
     )
 
 

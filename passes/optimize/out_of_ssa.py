@@ -19,7 +19,7 @@ from languages.blocks import Blocks
 from languages.blocks.builder import temporary
 from languages.blocks.flow import blocks_by_label, effects, graph
 from languages.blocks.forms import Assign, Atom, Block, Branch, Function, Jump, Stmt, Var
-from languages.blocks.operands import jumps, reads
+from languages.blocks.operands import jumps, reads, written
 from languages.kit import fresh, here, rewrite
 from languages.ssa import SSA
 from passes.analysis.definitions import defined_in, in_order
@@ -92,10 +92,10 @@ def find_overlaps(function: Function, names: set[str]) -> tuple[dict[str, int], 
     overlaps: dict[str, int] = {}
     for block in function.blocks:
         now = live.after[block.label]
-        for read, written in reversed(steps_of(block, function, names)):
-            if written:
-                own = live.bits(written)
-                overlaps.update(dict.fromkeys(written, now | own))
+        for read, set_here in reversed(steps_of(block, function, names)):
+            if set_here:
+                own = live.bits(set_here)
+                overlaps.update(dict.fromkeys(set_here, now | own))
                 now &= ~own
             if read:
                 now |= live.bits(read)
@@ -106,12 +106,10 @@ def with_names(block: Block, shared: dict[str, Atom]) -> Block:
     block = substitute_block(block, shared)
     if not any(var.name in shared for var in defined_in(block)):
         return block
-    body = [
-        stmt.set(dest=shared[dest.name])
-        if (dest := getattr(stmt, "dest", None)) and dest.name in shared
-        else stmt
-        for stmt in block.body
-    ]
+    body = []
+    for stmt in block.body:
+        dest = written(stmt)
+        body.append(stmt.set(dest=shared[dest.name]) if dest and dest.name in shared else stmt)
     return block.set(params=[shared.get(p.name, p) for p in block.params], body=body)
 
 

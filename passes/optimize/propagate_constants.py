@@ -12,6 +12,8 @@ that go round loops, as above.
 
 from __future__ import annotations
 
+from typing import Any
+
 from languages.blocks.flow import blocks_by_label
 from languages.blocks.forms import Assign, Atom, Branch, Call, End, Function, Guard, Jump, Stmt, Var
 from languages.blocks.operands import contents, jumps, substitute
@@ -43,10 +45,10 @@ def solve(function: Function) -> tuple[dict[str, Atom], set[str]]:
     reached = {entry.label}
     waiting = contents(entry)[::-1]
 
-    def assign(var: Var, value: object) -> None:
+    def assign(var: Var, value: Any) -> None:
         if var.name in varying:
             return
-        constant = stand_in(var, value) if isinstance(value, CONSTANTS) else None
+        constant = stand_in(var, value) if type(value) in CONSTANTS else None
         if constant is not None and constants.setdefault(var.name, constant) == constant:
             return
         varying.add(var.name)

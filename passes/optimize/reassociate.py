@@ -17,7 +17,7 @@ from itertools import groupby
 from languages.blocks import forms as b
 from languages.blocks.arithmetic import wrap
 from languages.blocks.flow import graph
-from languages.blocks.operands import reads
+from languages.blocks.operands import reads, written
 from languages.kit import here
 from passes.analysis.definitions import homes, use_counts
 from passes.analysis.editing import with_blocks, with_body
@@ -27,6 +27,7 @@ from passes.analysis.lateness import EARLY, finishing_times, lateness
 from passes.analysis.optimization import optimization
 
 MOST_TERMS = 24  # All of them are live at once in the rebuilt sum.
+WORK = {"add": 2, "sub": 2, "neg": 2, "mul": 3}
 Terms = list[tuple[b.Atom, int]]
 
 
@@ -54,7 +55,7 @@ def regroup(block: b.Block, function: b.Function) -> b.Block:
     sums = {i: parts for i, stmt in enumerate(body) if (parts := parts_of(stmt))}
     if len(sums) < 2:
         return block
-    position = {body[i].dest.name: i for i in sums}  # type: ignore[attr-defined]
+    position = {dest.name: i for i in sums if (dest := written(body[i]))}
     rebuilt: dict[int, list[b.Stmt]] = {}
     taken: set[int] = set()
     for root in reversed(sums):
@@ -62,10 +63,10 @@ def regroup(block: b.Block, function: b.Function) -> b.Block:
         assert type(stmt) is b.Assign
         if root in taken or stmt.dest.name in pinned(function):
             continue
-        terms, inner = collect(root, sums, position, use_counts(function))
+        terms, constant, inner = collect(root, sums, position, use_counts(function))
         taken.update(inner)
-        if inner and len(terms) <= MOST_TERMS:
-            code = build(stmt.dest, terms, function)
+        if inner and len(terms) < MOST_TERMS:
+            code = build(stmt.dest, terms, constant, function)
             old = [body[i] for i in sorted([root, *inner])]
             if cost(code, block, function) < cost(old, block, function):
                 rebuilt.update({i: [] for i in inner} | {root: code})
@@ -74,8 +75,8 @@ def regroup(block: b.Block, function: b.Function) -> b.Block:
 
 def collect(
     root: int, sums: dict[int, Terms], position: dict[str, int], uses: Counter[str]
-) -> tuple[dict[b.Atom, int], list[int]]:
-    """The terms of a sum, and the statements that it takes in: those whose uses are all in it."""
+) -> tuple[dict[b.Atom, int], int, list[int]]:
+    """A sum's terms, its constant, and the statements it takes in: those used by it alone."""
     terms: dict[b.Atom, int] = {}
     seen: Counter[str] = Counter()
     inner: list[int] = []
@@ -90,11 +91,11 @@ def collect(
                     inner.append(position[atom.name])
                     waiting.append((inner[-1], terms.pop(atom)))
     constant = sum(atom.value * terms.pop(atom) for atom in list(terms) if type(atom) is b.Int)
-    return {**terms, b.Int(1, "i64"): constant}, inner
+    return terms, constant, inner
 
 
-def build(dest: b.Var, terms: dict[b.Atom, int], function: b.Function) -> Code:
-    code, constant = Code(), terms.pop(b.Int(1, "i64"))
+def build(dest: b.Var, terms: dict[b.Atom, int], constant: int, function: b.Function) -> Code:
+    code = Code()
     factors = {atom: factor for atom, f in terms.items() if (factor := wrap(f, dest.type))}
 
     def group(atom: b.Atom) -> tuple[int, int, int]:
@@ -132,13 +133,7 @@ def cost(stmts: list[b.Stmt], block: b.Block, function: b.Function) -> tuple[int
     inside = total = 0
     for stmt in stmts:
         assert type(stmt) is b.Assign
-        work = (
-            0
-            if isinstance(stmt.value, b.Atom)
-            else 3
-            if getattr(stmt.value, "op", "") == "mul"
-            else 2
-        )
+        work = WORK.get(getattr(stmt.value, "op", ""), 0)
         varies[stmt.dest.name] = any(
             varies[name] if name in varies else depth(home[name]) >= depth(block.label)
             for name in reads(stmt)

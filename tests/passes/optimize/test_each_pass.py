@@ -73,15 +73,11 @@ REMOVES = {
     ),
     "reassociate": ("int f(int a, int b, int c) { return a + b + c - a - c + b - b; }", " [-+] "),
     "sink-code": ("int f(int x) { int y = x * 777; return next() ? put(y) : 0; }", "777.*if "),
-    "duplicate-tails": (
-        "void f(int n) { do if (next()) g(); else put(n); while (--n); }",
-        r"\A(?!.*\+ -1.*\+ -1)",
-    ),
 }
 
 
 def optimized(compiled, text, **options):
-    return compiled(DECLARATIONS + text, "c", until="duplicate-tails", level=2, **options)
+    return compiled(DECLARATIONS + text, "c", until="out-of-ssa", level=2, **options)
 
 
 @pytest.mark.parametrize("name", REMOVES)
