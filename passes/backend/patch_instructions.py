@@ -41,9 +41,15 @@ class Patcher:
 
     def block(self, block: BasicBlock) -> list[Instr]:
         opcodes, body, illegal = self.target.opcodes, list[Instr](), set()
+        orphan = ""  # The comment of a move that has gone.
         for instr in block.body:
+            if orphan:
+                instr, orphan = instr.set(comment=f"{orphan}; {instr.comment}".strip("; ")), ""
             if opcodes[instr.op].move:
-                if instr.args[0] == instr.args[1] and not instr.comment:
+                dest, source = instr.args
+                # Between registers, a move with a comment stays to show it.
+                if dest == source and (type(dest) is Home or not instr.comment):
+                    orphan = instr.comment
                     continue
                 instr = self.as_load_or_store(instr)
             if not is_legal(instr, opcodes[instr.op]):
@@ -86,12 +92,10 @@ class Patcher:
                 args[number] = self.through_scratch(arg, rule)
             elif type(arg) is Home:
                 memory_is_taken = True
-        middle = (
-            []
-            if self.target.opcodes[instr.op].move and args[0] == args[1]
-            else [instr.set(args=args)]
-        )
-        return [*self.before, *middle, *self.after]
+        is_idle = self.target.opcodes[instr.op].move and args[0] == args[1]
+        middle = [] if is_idle else [instr.set(args=args, comment="")]
+        first, *rest = [*self.before, *middle, *self.after]
+        return [first.set(comment=instr.comment), *rest]
 
     def address_part(self, part: Any) -> Any:
         if type(part) is not Home:

@@ -8,6 +8,7 @@ from languages.machine.effects import effect, graph
 from languages.machine.forms import Procedure
 
 TRIPS = 8.0  # A guess at how many times a loop goes round.
+BRIEF = 3  # Instructions.
 
 
 def frequencies(procedure: Procedure) -> dict[str, float]:
@@ -34,10 +35,19 @@ def frequencies(procedure: Procedure) -> dict[str, float]:
 def weights(procedure: Procedure, frequency: dict[str, float]) -> dict[str, float]:
     """How many accesses to memory it would cost to keep each variable there."""
     weight: dict[str, float] = defaultdict(float)
+    first: dict[str, int] = {}
+    last: dict[str, int] = {}
+    position = 0
     for block in procedure.blocks:
-        runs = frequency[block.label]
+        runs, position = frequency[block.label], position + BRIEF
         for instr in block.body:
             reads, writes = effect(instr)
+            position += 1
             for name in reads + writes:
                 weight[name] += runs
+                last[name] = position
+                first.setdefault(name, position)
+    for name in weight:
+        if last[name] - first[name] < BRIEF:
+            weight[name] *= 1000  # Spilling it would free no register: its uses need one anyway.
     return weight
