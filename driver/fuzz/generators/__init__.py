@@ -5,7 +5,8 @@ from __future__ import annotations
 from random import Random
 
 from driver.fuzz.generators.c_family.c import CWriter
-from driver.fuzz.generators.c_family.functions import whole_program
+from driver.fuzz.generators.c_family.functions import general_program
+from driver.fuzz.generators.c_family.numeric import NumericProgram
 from driver.fuzz.generators.c_family.sysy import SysYWriter
 from driver.fuzz.generators.dice import Dice
 from driver.fuzz.generators.egg import EggWriter
@@ -13,6 +14,7 @@ from driver.fuzz.sample import Sample
 
 LANGS = ("egg", "sysy", "c")
 DEFAULT_SIZE = 20
+NUMERIC_SHARE = 0.25
 
 
 def generate(lang: str, random: Random, size: int = DEFAULT_SIZE) -> Sample:
@@ -20,4 +22,10 @@ def generate(lang: str, random: Random, size: int = DEFAULT_SIZE) -> Sample:
     dice = Dice(random)
     if lang == "egg":
         return Sample(EggWriter(dice).program(size))
-    return whole_program({"sysy": SysYWriter, "c": CWriter}[lang](dice), size)
+    writer = SysYWriter(dice) if lang == "sysy" else CWriter(dice)
+    writer.preamble()
+    if dice.chance(NUMERIC_SHARE):
+        NumericProgram(writer).write(size)
+    else:
+        general_program(writer, size)
+    return Sample("\n".join(writer.lines) + "\n", b"".join(b"%d\n" % n for n in writer.input))

@@ -25,7 +25,7 @@ def examples(count):
 @examples(15)
 @given(random=randoms, size=st.integers(1, 30), target=st.sampled_from(["x86-32", "x86-64"]))
 def test_a_program_is_valid_and_defined_and_ends_soon(lang, random, size, target):
-    trial, sample = Trial(Options(lang, target), steps=200_000), generate(lang, random, size)
+    trial, sample = Trial(Options(lang, target)), generate(lang, random, size)
     assert with_deep_stack(lambda: trial.meaning(sample)), sample.text
 
 

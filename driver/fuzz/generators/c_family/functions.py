@@ -34,21 +34,18 @@ from driver.fuzz.generators.c_family.variables import (
 )
 from driver.fuzz.generators.c_family.writer import Writer
 from driver.fuzz.generators.dice import bare
-from driver.fuzz.sample import Sample
 
 DEEPEST_RECURSION = 5
 
 
-def whole_program(w: Writer, size: int) -> Sample:
+def general_program(w: Writer, size: int) -> None:
     dice = w.dice
-    w.preamble()
     for _ in range(dice.between(1, 2 + min(size // 6, 8))):
         define_global(w)
     count = dice.between(0, 1 + size // 7)
     for _ in range(count):
         define_function(w, dice.between(0, max(1, size // count)))
     define_main(w, max(1, size // 2 if count else size))
-    return Sample("\n".join(w.lines) + "\n", "".join(f"{n}\n" for n in w.input).encode())
 
 
 def define_global(w: Writer) -> None:
