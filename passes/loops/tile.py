@@ -1,8 +1,8 @@
 """Cut a nest that walks both rows and columns into strips, whose cache lines last from row to row.
 
-for i in 0 .. n:                     for s in 0, 32, .. m:
+for i in 0 .. n:                     for s in 0, 256, .. m:
     for j in 0 .. m:         =>          for i in 0 .. n:
-        b[i][j] = a[j][i]                    for j in s .. min(s + 32, m):
+        b[i][j] = a[j][i]                    for j in s .. min(s + 256, m):
                                                  b[i][j] = a[j][i]
 """
 
@@ -12,8 +12,7 @@ from languages.blocks.forms import Block, Int
 from passes.analysis.counting import CountedLoop, loop_optimization
 from passes.analysis.nests import as_nest
 
-WIDTH = 32
-SHORT = 256  # So many lines stay in the cache anyway.
+WIDTH = 256  # So many lines fit in the first cache, and so long a row can still be prefetched.
 
 
 @loop_optimization(height=2)
@@ -21,5 +20,5 @@ def tile(loop: CountedLoop) -> list[Block] | None:
     nest = as_nest(loop)
     if not nest or not (nest.count(near_in="outer") and nest.count(near_in="inner")):
         return None
-    is_short = type(nest.repeats) is Int and 0 <= nest.repeats.value < SHORT
+    is_short = type(nest.repeats) is Int and 0 <= nest.repeats.value < 2 * WIDTH
     return None if is_short else nest.in_strips(WIDTH)

@@ -75,7 +75,7 @@ def budget(loop: CountedLoop, constants: set[str]) -> int:
         return RICH_BUDGET // 2
     # It may be filling a local table from nothing but constants.
     given = [atom for stmt in loop.statements for atom in atoms(stmt) if loop.is_outside(atom)]
-    if {b.Slot} <= set(map(type, given)) <= {b.Slot, b.Int, b.Float}:
+    if {b.Slot} <= set(map(type, given + loop.starts)) <= {b.Slot, b.Int, b.Float}:
         return RICH_BUDGET // 2
     suits_vectors = lane_count() > 1 and any(map(access, loop.statements))
     return min(BUDGET, 8 * loop.size) if suits_vectors else BUDGET

@@ -279,7 +279,8 @@ def test_interchange_does_not_repeat_a_load_that_the_inner_loop_overwrites(effec
 
 
 @pytest.mark.parametrize("inner", ["b[i][j] = a[j][i] + i;", "a[i][j] = a[j][i] + 1;"])
-def test_tiling(effect, inner):
+def test_tiling(effect, monkeypatch, inner):
+    monkeypatch.setattr("passes.loops.tile.WIDTH", 16)
     assert effect("tile", on_grids(inner), *grids(["39 39", "5 33", "5 34", "9 0", "0 9"])).changed
 
 
