@@ -35,6 +35,9 @@ SHAPES: list[Shape] = [
     ("r", ("i", ("j", "if (A[i][r] + A[r][j] TEST A[i][j]) A[i][j] = A[i][r] + A[r][j];"))),
     ("i", ("j", "if (j TEST i) M[i][j] = C; else s = s + M[i][j];")),
     ("i", ("j", "U[i] = U[i] + M[i][j];")),
+    ("i", ("j", "if (j < i) s = s + 1; else A[i][j] = M[j][i];")),
+    ("i", ("j", "V[j] = V[j] OP M[j][i];")),
+    ("e", "if (e TEST n) V[e] = V[e] OP C;"),
     ("e", "U[e] = U[e - 1] OP V[e];"),
     ("e", "U[e] = U[e - 1] + U[e - 2];", "V[e] = s;"),
     ("e", "U[e] = U[e] OP U[p];"),
@@ -74,17 +77,19 @@ class NumericProgram:
         self.w, self.dice, self.element = w, w.dice, w.scalar_type()
         self.width = self.dice.pick([14, 20, 27, 44])
         self.length = self.width + self.dice.pick([0, 30, 90])
-        self.row = Array(self.element, self.width)
+        # Some optimizations wait for large arrays. Using only a corner keeps the run short.
+        self.unused = self.dice.pick([0, 300])
+        self.row = Array(self.element, self.width + self.unused)
         self.matrices = ["a", "b", "c"][: self.dice.between(2, 3)]
         self.vectors = ["u", "v", "w"]
-        self.irregularity = self.dice.pick([0, 0.1, 0.3])
+        self.irregularity = self.dice.pick([0, 0.15, 0.3, 0.5])
 
     def write(self, size: int) -> None:
         w, dice = self.w, self.dice
         for name in self.matrices:
-            w.emit(f"{w.declaration(Array(self.row, self.width), name)};")
+            w.emit(f"{w.declaration(Array(self.row, self.row.length), name)};")
         for name in self.vectors:
-            w.emit(f"{w.declaration(Array(self.element, self.length), name)};")
+            w.emit(f"{w.declaration(Array(self.element, self.length + self.unused), name)};")
         routines = [self.routine() for _ in range(1 + size // 10)]
         with function_body(w, Function("main", (), INT, pure=False)):
             for name, most in (("n", self.width), ("m", self.width), ("l", self.length)):
@@ -130,10 +135,10 @@ class NumericProgram:
         assert isinstance(letter, str)
         counter, low = dice.name(letter), str(MARGIN)
         high = {"e": "l", "r": str(MARGIN + dice.between(1, 3))}.get(letter, dice.pick("nnm"))
-        if outer and dice.chance(self.irregularity):  # A triangle.
+        if outer and dice.chance(self.irregularity / 2):  # A triangle.
             low, high = dice.pick([(outer[-1], high), (f"{outer[-1]} + 1", high), (low, outer[-1])])
         start, test, step = low, f"{counter} < {high}", 1
-        if dice.chance(self.irregularity):
+        if dice.chance(self.irregularity / 2):
             backwards = f"{high} - 1", f"{counter} >= {MARGIN}", -1
             start, test, step = dice.pick([backwards, backwards, (start, test, 2)])
         with self.w.loop(counter, start, test, step):
