@@ -92,10 +92,15 @@ def call_filter(path: str, stage: Stage, job: Job, after: str, program: Program)
 
 def read_reply(printed: bytes, stage: Stage, program: Program) -> Any:
     """The program in what a filter printed for `program`. A rejection raises `CompileError`."""
+    text = printed.decode("utf-8-sig", "surrogateescape")
     try:
-        data = parse_dump(printed.decode("utf-8-sig", "surrogateescape"))
+        data = parse_dump(text)
     except Violation as violation:
-        raise PassError(f"printed no dump: {violation}") from None
+        seen = f"starts with {text.strip().splitlines()[0][:40]!r}" if text.strip() else "is empty"
+        raise PassError(
+            f"printed no dump: {violation}\n"
+            f"  Its standard output {seen}. Print only the dump there, and messages to stderr."
+        ) from None
     if errors := data.get("errors"):
         try:
             first, *more = [Diagnostic(str(e["message"]), read_position(e["at"])) for e in errors]

@@ -76,7 +76,10 @@ def difference(expected: Behaviour, seen: Behaviour, steps_before: int) -> Probl
         return Problem("behaviour", message, seen.form, wanted, got)
 
     if not expected.stdout.startswith(seen.stdout):
-        return problem(*first_difference(expected.stdout, seen.stdout))
+        message, wanted, got = first_difference(expected.stdout, seen.stdout)
+        if expected.message and seen.stdout.startswith(expected.stdout):
+            wanted += f", then the error {expected.message.removeprefix('error: ')!r}"
+        return problem(message, wanted, got)
     if seen.ending == "step limit":
         wanted = f"an end, which its input reached in {steps_before:,} steps"
         return problem("its output runs on", wanted, seen.message)

@@ -84,14 +84,15 @@ def solution(course: Course, args: Namespace) -> int:
     for path, text in files.items():
         file = args.folder / path
         there = read_bytes(file).decode(errors="replace") if os.path.lexists(file) else text
-        if there != text and not is_skeleton(there, path, course):
+        if there != text and not is_untouched(there, path, course):
             raise WrongCall("someone has worked on this file; give another folder", str(file))
     write_files(args.folder, files)
     print("\n".join(f"wrote {args.folder / path}" for path in files))
     return SUCCESS
 
 
-def is_skeleton(text: str, path: str, course: Course) -> bool:
+def is_untouched(text: str, path: str, course: Course) -> bool:
+    """Even a comment of the student's is worth keeping."""
     setting_it = [name for name, modules in course.modules.items() if path[:-3] in modules]
     return any(course.starter(name)[path] == text for name in setting_it)
 

@@ -27,7 +27,8 @@ Files = Mapping[str, str | bytes]
 
 
 def kit(course: LiveCourse, name: str) -> bytes:
-    values = {"milestone": course.milestones[name], "dependencies": DEPENDENCIES}
+    milestones = [course.milestones[each] for each in course.up_to(name)]
+    values = {"milestone": milestones[-1], "milestones": milestones, "dependencies": DEPENDENCIES}
     return zipped(
         {
             "README.md": render("kit-README.md", **values),

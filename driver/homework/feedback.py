@@ -17,10 +17,15 @@ def total(marks: Sequence[Mark]) -> tuple[float, float]:
     return sum(mark.score for mark in marks), sum(mark.exercise.weight for mark in marks)
 
 
-def headline(mark: Mark) -> str:
+def headline(mark: Mark, recording: Recording) -> str:
     if mark.answer is None:
         return f"missing: there is no {mark.exercise.module}.py, nor a program of that name"
+    if not mark.is_started:
+        return f"not started: {plain(mark.answer)} is still the skeleton"
     if mark.failure is None:
+        if goal := mark.exercise.goal:
+            work = f"{mark.measured} {goal.counts}, of at most {recording.bar(mark.exercise)}"
+            return f"ok on {mark.held} inputs; {work}"
         return f"ok on {mark.held} inputs"
     return "FAILED on " + ("a hidden program" if is_hidden(mark) else mark.failure.sample.name)
 
@@ -32,7 +37,7 @@ def is_hidden(mark: Mark) -> bool:
 def account(mark: Mark, recording: Recording, most: int = MOST_LINES) -> str:
     """The failure, with the program, the pass's input and its output."""
     attempt: Attempt | None = mark.failure
-    if attempt is None:
+    if attempt is None or not mark.is_started:
         return ""
     sample, stage = attempt.sample, recording.stage(mark.exercise.name)
     job: Job = recording.job(sample)
@@ -58,9 +63,12 @@ def plain(text: str) -> str:
 
 
 def as_text(marks: Sequence[Mark], recording: Recording, most: int = MOST_LINES) -> str:
-    failures = [account(mark, recording, most) + "\n" for mark in marks if mark.failure]
+    failures = [
+        account(mark, recording, most) + "\n" for mark in marks if mark.failure and mark.is_started
+    ]
     rows = [
-        f"{m.exercise.name:<24}{m.score:>4g} / {m.exercise.weight:<4g} {headline(m)}" for m in marks
+        f"{m.exercise.name:<24}{m.score:>4g} / {m.exercise.weight:<4g} {headline(m, recording)}"
+        for m in marks
     ]
     return "\n".join(
         [*failures, *rows, "{}: {:g} of {:g} marks".format(recording.name, *total(marks))]
@@ -76,7 +84,7 @@ def as_results(marks: Sequence[Mark], recording: Recording) -> dict[str, Any]:
             "name": mark.exercise.name,
             "number": str(number),
             "status": "passed" if mark.passed else "failed",
-            "output": details if details and not is_hidden(mark) else headline(mark),
+            "output": details if details and not is_hidden(mark) else headline(mark, recording),
         }
         tests.append({**test, "score": mark.score, "max_score": mark.exercise.weight})
         if is_hidden(mark):

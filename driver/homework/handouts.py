@@ -19,7 +19,7 @@ from driver.homework.courses import answer_to
 from driver.homework.milestones import Milestone, check_choice
 from driver.homework.recording import Exercise, Recording, forms_in
 from driver.homework.sandbox import address
-from driver.homework.target_sheet import target_sheet
+from driver.homework.target_sheet import general_registers, target_sheet
 from driver.homework.toolbox import documentation, toolbox
 from languages.kit import Form, Language, Program
 from languages.kit.forms import REQUIRED
@@ -75,6 +75,8 @@ class Brief:
         self.function = exercise.module.rpartition("/")[2]
         self.input, self.output = self.stage.input, self.stage.output
         self.purpose = inspect.getdoc(sys.modules[self.reference.function.__module__])
+        self.target = recording.target
+        self.bar = recording.bar(exercise) if exercise.goal else None
         self.advice = advice.get(exercise.module, "").strip()
         self.toolbox = toolbox(read_text(answer_to(exercise.module)))
 
@@ -118,11 +120,11 @@ class Brief:
 
     @property
     def grammar_met(self) -> str:
-        return described(self.met, self.input)
+        return described(self.met, only(self.met, self.input))
 
     @property
     def grammar_made(self) -> str:
-        return described(self.made, self.output)
+        return described(self.made, only([*self.met, *self.made], self.output))
 
     @property
     def difference(self) -> str:
@@ -147,6 +149,12 @@ class Brief:
         programs = [*self.inputs.values(), *self.outputs.values()]
         return [each for program in programs for each in getattr(program, "procedures", ())]
 
+    @property
+    def registers(self) -> list[str]:
+        """For a pass that has to do with the interference graph."""
+        colours = any(procedure.graph for procedure in self.procedures)
+        return general_registers(self.target, self.procedures) if colours else []
+
     @cached_property
     def handled(self) -> list[type[Form]]:
         """What the skeleton's function is given, if the pass goes form by form."""
@@ -154,7 +162,9 @@ class Brief:
         hint = handler.__annotations__[handler.__code__.co_varnames[0]]
         forms = self.input.forms_in(eval(hint, handler.__globals__) if type(hint) is str else hint)
         is_whole = any(issubclass(form, Program) for form in forms)
-        return [] if is_whole else [form for form in forms if form in self.met]
+        met = [form for form in forms if form in self.met]
+        # Where some forms must go, those that may stay need no case.
+        return [] if is_whole else [form for form in met if form not in self.output.forms] or met
 
     @cached_property
     def aliases(self) -> dict[str, str]:
@@ -180,6 +190,11 @@ def language_imports(*declared: object) -> list[str]:
     for module, name in (address(each).split(":") for each in declared):
         names[module].add(name)
     return [f"from {module} import {', '.join(sorted(names[module]))}" for module in sorted(names)]
+
+
+def only(forms: Sequence[type[Form]], language: Language) -> Language:
+    """So that a production names no form that the hand-out does not define."""
+    return language.derive(language.name, drop=set(language.forms).difference(forms))
 
 
 def words(hint: Any) -> list[Any]:

@@ -17,9 +17,10 @@ from driver.dumps import dump, parse_dump, program_in
 from driver.errors import Failure, PassError
 from driver.files import encode
 from driver.homework.courses import Course
+from driver.homework.goals import Goal
 from driver.homework.recording import Exercise, Sample, mentions
 from driver.homework.sandbox import Reply, run_answer
-from driver.homework.submissions import find_answer, root_of
+from driver.homework.submissions import find_answer, is_skeleton, root_of
 from driver.homework.variations import OPAQUE, REPLAYS, VARIED, WILD, follows_edit, variations
 from driver.pipeline import Stage, run_stages
 from driver.replacement import read_reply
@@ -47,6 +48,8 @@ class Mark(NamedTuple):
     answer: str | None  # The student's file.
     held: int = 0  # On how many inputs.
     failure: Attempt | None = None
+    is_started: bool = True
+    measured: int = 0  # What its goal counts, on the visible programs.
 
     @property
     def passed(self) -> bool:
@@ -81,7 +84,8 @@ class Judge:
         if not mark.passed or not samples:
             return mark, []
         assert mark.answer
-        seed = (self.root / mark.answer).stat().st_size
+        file = self.root / mark.answer
+        seed = file.stat().st_size
         stage = self.recording.stage(exercise.name)
         varied = variations(samples, stage, seed)
         chained = self.chained(previous, exercise)
@@ -93,7 +97,13 @@ class Judge:
             failure = failure._replace(after_pass=previous[0].row.name)
         held = mark.held + sum(not attempt.row.problem for attempt in attempts)
         latest = {attempt.sample.name: attempt for attempt in [*alone, *in_chain]}
-        return mark._replace(held=held, failure=failure), [] if failure else [*latest.values()]
+        mark = mark._replace(held=held, failure=failure)
+        if failure:
+            is_waiting = "NotImplementedError" in str(failure.row.problem)
+            return mark._replace(is_started=not (is_waiting and is_skeleton(file))), []
+        if exercise.goal and not samples[0].hidden:
+            mark = mark._replace(measured=sum(counts_of(alone, exercise.goal)))
+        return mark, [*latest.values()]
 
     def chained(self, previous: Sequence[Attempt], exercise: Exercise) -> list[Sample]:
         """The programs again, as the student's pass before left them, where that is different."""
@@ -181,6 +191,10 @@ def replayed(
     return None
 
 
+def counts_of(attempts: Sequence[Attempt], goal: Goal) -> list[int]:
+    return [goal.measured(a.row.program, a.row.steps or 0) for a in attempts if a.sample.valid]
+
+
 def shirked(attempts: Sequence[Attempt], exercise: Exercise) -> Attempt | None:
     """Every output is right; but has the work been done? If not, the smallest that shows it."""
     attempts = [attempt for attempt in attempts if attempt.sample.valid]
@@ -205,7 +219,7 @@ def shirked(attempts: Sequence[Attempt], exercise: Exercise) -> Attempt | None:
             f"{sum(steps):,}",
         )
     if goal := exercise.goal:
-        counts = [goal.measured(a.row.program, a.row.steps or 0) for a in attempts]
+        counts = counts_of(attempts, goal)
         before, reference = (sum(trial.counts[side] for trial in trials) for side in (0, 1))
         if sum(counts) > (most := goal.most_allowed(before, reference)):
             return blame(

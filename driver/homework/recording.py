@@ -82,6 +82,13 @@ class Recording(NamedTuple):
     def job(self, sample: Sample) -> Job:
         return from_text(sample.text, self.options, path=sample.name)
 
+    def bar(self, exercise: Exercise) -> int:
+        """The most that its goal allows on the visible programs."""
+        assert exercise.goal
+        trials = [s.trials.get(exercise.name) for s in self.samples if not s.hidden]
+        before, reference = (sum(t.counts[side] for t in trials if t) for side in (0, 1))
+        return exercise.goal.most_allowed(before, reference)
+
     @staticmethod
     def from_json(data: Sequence[Any]) -> Recording:
         raw = Recording(*data)

@@ -21,10 +21,15 @@ IGNORED = re.compile(
 TOKEN = re.compile(r"\w+|[^\w\s,]")  # A formatter adds and drops commas.
 
 
+def without_words(code: str) -> str:
+    """Without its strings, comments and imports."""
+    return IGNORED.sub(" ", code)
+
+
 def fingerprint(code: str) -> set[int]:
     tokens = [
         token if token[0].isupper() or keyword.iskeyword(token) or not token.isidentifier() else "_"
-        for token in TOKEN.findall(IGNORED.sub(" ", code))
+        for token in TOKEN.findall(without_words(code))
     ]
     runs = zip(*(tokens[start:] for start in range(RUN)), strict=False)
     return {zlib.crc32(ascii(run).encode()) for run in runs}

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from driver.errors import Failure
+from driver.homework.similarity import without_words
 
 MOST_BYTES, MOST_FILES = 256 << 20, 5_000
 # Uploads and zip files lose the executable bit, so a program is known by how it starts.
@@ -20,6 +22,7 @@ PROGRAM_STARTS = (
     b"\xca\xfe\xba\xbe",
     b"MZ",
 )
+SKELETON_LINE = re.compile(r"\s*(r\s*$|@|def |form:|\) ->|match |case |raise NotImplementedError)")
 LEFT_OVER = ("~", ".bak", ".orig", ".swp", ".o")
 
 
@@ -66,6 +69,14 @@ def is_program(file: Path) -> bool:
         return False
     with open(file, "rb") as opened:
         return opened.read(5).startswith(PROGRAM_STARTS)
+
+
+def is_skeleton(file: Path) -> bool:
+    """Has nothing been added to it but comments and imports?"""
+    with open(file, encoding="utf-8-sig", errors="replace") as opened:
+        text = opened.read(200_000)
+    lines = [line for line in without_words(text).splitlines() if line.strip()]
+    return "is not written yet" in text and all(SKELETON_LINE.match(line) for line in lines)
 
 
 def files_in(root: Path) -> Iterator[Path]:

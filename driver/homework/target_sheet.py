@@ -16,8 +16,7 @@ def target_sheet(name: str, procedures: Sequence[Procedure], *, whole: bool) -> 
     """Lists the instructions that they use; or for the `whole` set, all that are on integers."""
     target = target_record(name)
     used = {instr.op for procedure in procedures for instr in instructions(procedure)}
-    allowed = {r for procedure in procedures for r in target.registers(procedure, "general")}
-    general = [register for register in target.allocatable["general"] if register in allowed]
+    general = general_registers(name, procedures)
     listed = [
         opcode
         for opcode in target.opcodes.values()
@@ -44,6 +43,13 @@ def target_sheet(name: str, procedures: Sequence[Procedure], *, whole: bool) -> 
             *(row(opcode, target) for opcode in listed),
         ]
     )
+
+
+def general_registers(name: str, procedures: Sequence[Procedure]) -> list[str]:
+    """Those that a variable of these procedures may have."""
+    target = target_record(name)
+    allowed = {r for procedure in procedures for r in target.registers(procedure, "general")}
+    return [register for register in target.allocatable["general"] if register in allowed]
 
 
 def listing(names: Iterable[str]) -> str:

@@ -12,7 +12,7 @@ from driver.checker.report import explain
 from driver.checker.verdicts import INCONCLUSIVE_ENDINGS, Row
 from driver.errors import FAILED, INCONCLUSIVE, Failure
 from driver.homework.courses import Course, RecordedCourse
-from driver.homework.submissions import find_answer, root_of
+from driver.homework.submissions import find_answer, is_skeleton, root_of
 from driver.job import Job, load
 from driver.options import DEFAULT_STEPS
 from driver.replacement import load_stand_in
@@ -65,7 +65,8 @@ def students_job(course: Course, milestone: str, folder: Path, path: str) -> Job
     root = root_of(folder, modules).absolute()
     stages = [stage for stage in job.stages if stage.name in recording.stages]
     for index, stage in enumerate(stages):
-        if stage.module in modules and (answer := find_answer(root, stage.module)):
+        answer = find_answer(root, stage.module) if stage.module in modules else None
+        if answer and not is_skeleton(root / answer):
             sys.path += [str((root / answer).parent), str(root)]
             after = stages[index - 1].name if index else ""
             with answering_only_for([]):

@@ -71,6 +71,24 @@ def test_a_pass_that_leans_on_the_references_habits_fails_in_the_chain(judge, ow
     )
 
 
+def test_a_missed_error_is_named(judge):
+    wraps = answer_to("egg/tag_encode").read_text().replace("Trapping(op,", "Operation(op,")
+    assert "then the error 'overflow'" in judge("numbers", {"egg/tag_encode.py": wraps})[1]
+
+
+def test_a_skeleton_that_has_been_begun_shows_its_failure(judge, course):
+    begun = course.starter("numbers")["egg/tag_encode.py"].replace(
+        "    match", "    print(1)\n    match"
+    )
+    assert "Num is not written yet" in judge("numbers", {"egg/tag_encode.py": begun.encode()})[1]
+
+
+def test_a_stray_line_on_standard_output_is_quoted(judge):
+    assert (
+        "starts with 'debug'" in judge("names", {"egg/uniquify": "#!/bin/sh\necho debug; cat"})[1]
+    )
+
+
 def test_an_exception_is_placed_in_the_students_file(judge):
     code = (
         "from languages.kit import fresh\n\ndef uniquify(p):\n    print('got here')\n    fresh(3)"
@@ -134,7 +152,7 @@ def test_any_fair_allocator_passes(judge):
     })[1]  # fmt: skip
 
 
-@pytest.mark.parametrize("registers", ["", "eax"])
+@pytest.mark.parametrize("registers", ["", "eax", "eax ecx"])
 def test_an_allocator_that_spills_all_or_most_fails(judge, registers):
     _, report = judge("colours", {"backend/allocate_registers.py": GREEDY % registers})
     assert "too many variables without a register" in report
@@ -191,6 +209,7 @@ def test_a_hidden_program_counts_but_is_never_shown(run, write, tmp_path, own_un
 
 
 def test_run_takes_a_students_own_program_to_assembly(run, write, own_uniquify):
+    run("homework", "start", "numbers", "work")
     write("work/egg/uniquify.py", own_uniquify)
     ran = run("homework", "run", "numbers", "work", write("a.egg", "let x = 6 in x * 7"))
     assert (ran.status, ran.out) == (0, "42\n") and "ran in Assembly" in ran.err

@@ -27,7 +27,7 @@ def test_skeletons_load_and_earn_nothing(course, judge, name):
     skeletons = {path: text.encode() for path, text in course.starter(name).items()}
     passed, report = judge(name, skeletons)
     assert passed == []
-    assert report.count("it raised NotImplementedError") == len(course.modules[name]), report
+    assert report.count("not started") == len(course.modules[name]), report
 
 
 @pytest.mark.parametrize("name", MILESTONES)
@@ -47,6 +47,16 @@ def test_a_handout_has_the_contract_but_only_the_forms_of_its_milestone(course):
         "**variables-unique**" in page and "Trapping(op:" in page and "### Worked example" in page
     )
     assert json.loads(early["handouts/numbers/anf.input.json"])["language"] == "Unique"
+
+
+def test_a_pass_that_grows_must_still_hold_on_the_earlier_programs(course):
+    so_far = {}
+    for name, modules in course.modules.items():
+        recording = course.recording(name)
+        programs = {sample.name for sample in recording.samples if sample.valid}
+        for key in [(module, recording.lang) for module in modules if module.startswith("egg/")]:
+            assert so_far.get(key, set()) <= programs, (name, key)
+            so_far[key] = programs
 
 
 def test_list_gives_names_and_passes_in_order(run):
