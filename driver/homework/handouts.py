@@ -216,5 +216,10 @@ def described(forms: Sequence[type[Form]], language: Language) -> str:
         ]
         notes = inspect.cleandoc(form.__doc__ or "").splitlines()
         notes += [f"By default {', '.join(defaults)}."] * bool(defaults)
+        if unused := [
+            name for name in form.__match_args__ if not re.search(rf"[( ]{name}: ", rule)
+        ]:
+            order = ", ".join(form.__match_args__)
+            notes.append(f"Empty or None here: {', '.join(unused)}. By position: {order}.")
         lines += [f"    # {note}" for note in notes if note]
     return "\n".join(lines)

@@ -46,13 +46,14 @@ def test_a_handout_has_the_contract_but_only_the_forms_of_its_milestone(course):
     assert (
         "**variables-unique**" in page and "Trapping(op:" in page and "### Worked example" in page
     )
+    assert "By position: procedures, data," in course.starter("stack")["handouts/stack.md"]
     assert json.loads(early["handouts/numbers/anf.input.json"])["language"] == "Unique"
 
 
 def test_a_pass_that_grows_must_still_hold_on_the_earlier_programs(course):
     so_far = {}
-    for name, modules in course.modules.items():
-        recording = course.recording(name)
+    for name in MILESTONES:
+        modules, recording = course.modules[name], course.recording(name)
         programs = {sample.name for sample in recording.samples if sample.valid}
         for key in [(module, recording.lang) for module in modules if module.startswith("egg/")]:
             assert so_far.get(key, set()) <= programs, (name, key)
