@@ -216,10 +216,9 @@ def described(forms: Sequence[type[Form]], language: Language) -> str:
         ]
         notes = inspect.cleandoc(form.__doc__ or "").splitlines()
         notes += [f"By default {', '.join(defaults)}."] * bool(defaults)
-        if unused := [
-            name for name in form.__match_args__ if not re.search(rf"[( ]{name}: ", rule)
-        ]:
-            order = ", ".join(form.__match_args__)
+        fields = [each.name for each in form.declared if not each.keyword_only]
+        if unused := [name for name in fields if not re.search(rf"[( ]{name}: ", rule)]:
+            order = ", ".join(fields)
             notes.append(f"Empty or None here: {', '.join(unused)}. By position: {order}.")
         lines += [f"    # {note}" for note in notes if note]
     return "\n".join(lines)
