@@ -133,7 +133,8 @@ class Nest:
                 return None
             rows = round(distance / long.value)
             along = distance - rows * long.value
-            if rows * along * short.value < 0 or (along and not short.value):
+            # With no short step, the two meet whichever way that loop runs.
+            if rows * along * short.value < 0 or not short.value:
                 return None
         size = integer(SIZE[one.reached.kind] + abs(along), type_of(long))
         row = Span(size, size).swept(short, steps, code)

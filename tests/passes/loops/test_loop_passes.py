@@ -267,6 +267,7 @@ def test_jamming_a_triangle(effect):
         ("a[j][i] = a[j - 1][i - 1] + a[j + 1][i];", True),
         ("a[j][i] = a[j - 1][i + 1] + 1;", False),
         ("a[j][i] = a[j + 1][i - 1] + 1;", False),
+        ("r[i - 1] = r[i + 1] + b[j][i];", False),
     ],
 )
 def test_interchange(effect, inner, is_legal):
