@@ -14,32 +14,9 @@ from importlib import import_module
 from typing import Any, NamedTuple
 
 from driver.errors import Failure, PassError, WrongCall, describe_crash
+from driver.pass_table import FRONT_ENDS, modules
 from languages.kit import Language, Pass, Program, Violation
 from languages.source import CompileError
-
-FRONT_ENDS = {"egg": "egg", "sysy": "c", "c": "c", "lab": "lab", "lab-ir": "lab", "expr": "lab"}
-
-
-def listed(folder: str, table: str, lang: str = "") -> list[str]:
-    """The passes that a folder lists, each as "folder/module"."""
-    order = getattr(import_module(f"passes.{folder}"), table)
-    return [
-        name if "/" in name else f"{folder}/{name}" for name in (order[lang] if lang else order)
-    ]
-
-
-def front_end(lang: str) -> list[str]:
-    folder = FRONT_ENDS[lang]
-    return listed(folder, "ORDERS", lang) if folder == "lab" else listed(folder, "ORDER")
-
-
-def modules(lang: str, level: int) -> list[str]:
-    if level == 0:
-        return front_end(lang) + listed("backend", "ORDER")
-    optimizer = [
-        name for name in listed("optimize", "ORDER") if lang == "egg" or not name.startswith("egg/")
-    ]
-    return front_end(lang) + optimizer + listed("backend", "OPTIMIZED_ORDER")
 
 
 class Stage(NamedTuple):
@@ -80,7 +57,7 @@ class Stage(NamedTuple):
 
 
 def pipeline(lang: str, level: int = 0) -> list[Stage]:
-    stages, uses, front = [], Counter[str](), len(front_end(lang))
+    stages, uses, front = [], Counter[str](), len(FRONT_ENDS[lang])
     for index, module in enumerate(modules(lang, level)):
         name = module.rpartition("/")[2].replace("_", "-")
         uses[name] += 1

@@ -1,0 +1,144 @@
+"""Every pass, in the order in which it runs. All commands and docs derive from this table.
+
+"egg/anf" is the function `anf` in `passes/egg/anf.py`, which declares its input and output
+languages. Nothing is imported here, so a command pays only for the passes that it runs.
+"""
+
+
+def of(folder: str, *modules: str) -> list[str]:
+    return [f"{folder}/{module}" for module in modules]
+
+
+# From source to Blocks.
+
+EGG = of(
+    "egg",
+    "parse",
+    "check_well_formed",
+    "uniquify",
+    "anf",
+    "insert_checks",
+    "tag_encode",
+    "tuple_alloc",
+    "explicate_control",
+)
+C = of(
+    "c",
+    "parse",
+    "check_jumps",
+    "uniquify",
+    "flatten_initializers",
+    "expand_assignments",
+    "check_types",
+    "lift_statics",
+    "evaluate_statics",
+    "lower_initializers",
+    "lower_structs",
+    "lower_addresses",
+    "expose_memory",
+    "lower_switch",
+    "lower_control",
+    "anf",
+    "explicate_control",
+)
+TO_LAB_IR = ["check_declarations", "flatten", "check_definitions"]
+
+FRONT_ENDS = {
+    "egg": EGG,
+    "sysy": C,
+    "c": C,
+    "lab": of("lab", "parse", *TO_LAB_IR, "lower_to_blocks"),
+    "lab-ir": of("lab", "ir/parse", "check_definitions", "lower_to_blocks"),
+    "expr": of("lab", "expr/parse", *TO_LAB_IR, "check_divisions", "lower_to_blocks"),
+}
+
+# From Blocks to Blocks, at -O2. The passes in `tagged/` run only for Egg-Eater.
+
+TIDY = of("optimize", "simplify_cfg", "propagate_copies", "simplify_algebra", "eliminate_dead_code")
+FOLD = of("optimize", "propagate_constants", "split_storage", "fuse_comparisons")
+REMOVE_CHECKS = ["optimize/fuse_comparisons", "tagged/remove_checks"]
+UNPACK_TUPLES = [
+    *of("tagged", "unpack_tuples", "forward_elements"),
+    "optimize/eliminate_dead_code",
+    "tagged/remove_unused_tuples",
+]
+
+OPTIMIZER = [
+    *of("optimize", "drop_comments", "into_ssa"),
+    # Each function by itself, so that inlining sees its true size.
+    *FOLD,
+    *["tagged/compare_words", *REMOVE_CHECKS, "tagged/unmark_calls"],
+    *TIDY,
+    # Across calls. Repeated pure calls are merged while they are still calls.
+    *of("optimize", "remove_unused_symbols", "read_constant_data", "loop_tail_recursion"),
+    *of("optimize", "propagate_copies", "specialize_calls", "eliminate_loads", "inline_calls"),
+    *["optimize/remove_unused_symbols", *FOLD],
+    # Each inlined copy of a function has types of its own. Tuples are unpacked two deep.
+    *of("tagged", "forward_elements", "compare_words", "shortcut_equality"),
+    *[*REMOVE_CHECKS, *of("optimize", "simplify_cfg", "eliminate_dead_code")],
+    *UNPACK_TUPLES * 2,
+    *of("tagged", "merge_heap_checks", "unmark_calls", "retype_scalars"),
+    *[*TIDY, "optimize/memoize"],
+    # Branches and arithmetic.
+    *of("optimize", "number_values", "thread_jumps", "guess_signs", "apply_ranges"),
+    *[*TIDY, "optimize/reassociate"],
+    # Memory.
+    *of("optimize", "order_addresses", "number_values", "eliminate_loads"),
+    *of("optimize", "eliminate_dead_code", "merge_stores"),
+    # Shaping loops. Nothing is hoisted before rotation, which shows what a loop is sure to reach.
+    *["loops/rotate_loops", *TIDY, "optimize/hoist_invariants"],
+    *of("loops", "close_forms", "unroll_fully", "unswitch_settled", "split_ranges"),
+    *["loops/hoist_until_overwritten", "optimize/propagate_copies", "loops/unswitch"],
+    *of("optimize", "propagate_constants", "simplify_cfg", "apply_ranges"),
+    *[*TIDY, *of("loops", "interchange", "tile")],
+    # Taking memory and branches out of loops.
+    *of("optimize", "split_storage", "number_values", "eliminate_loads", "propagate_copies"),
+    *of("optimize", "eliminate_stores", "lift_constant_storage", "hoist_stores"),
+    *[*of("optimize", "hoist_invariants", "promote_memory"), *TIDY],
+    *of("optimize", "convert_ifs", "fuse_comparisons", "simplify_cfg", "factor_selections"),
+    *of("optimize", "eliminate_dead_code", "eliminate_loads"),
+    # Running a loop's rounds side by side.
+    *of("loops", "close_forms", "unroll_and_jam", "vectorize"),
+    *of("loops", "carry_stores", "divide_by_invariants"),
+    # Cheaper arithmetic, and then cheaper rounds.
+    *of("optimize", "inline_recursion", "guess_remainders", "divide_by_constants"),
+    *of("optimize", "number_values", "reassociate"),
+    *["loops/unroll", "optimize/eliminate_dead_code", "loops/reduce_strength"],
+    # Towards the machine.
+    *["optimize/expand_clearing", *TIDY],
+    *of("optimize", "fold_addresses", "eliminate_dead_code", "multiply_by_shifting", "sink_code"),
+    *of("optimize", "remove_unused_symbols", "choose_conventions", "out_of_ssa"),
+]
+
+# From Blocks to assembly. Each pass has the least level at which it runs.
+
+BACK_END = {
+    "emulate_missing": 0,
+    "impose_calling_convention": 0,
+    "legalize": 0,
+    "select_instructions": 0,
+    "spill_crowds": 0,
+    "duplicate_returns": 1,
+    "hoist_constants": 1,
+    "split_live_ranges": 1,
+    "separate_webs": 1,
+    "uncover_live": 0,
+    "build_interference": 0,
+    "allocate_registers": 0,
+    "assign_homes": 0,
+    "record_roots": 0,
+    "patch_instructions": 0,
+    "lay_out_frames": 0,
+    "reach_far_operands": 0,
+    "duplicate_latches": 1,
+    "peephole": 1,
+    "shrink_wrap": 1,
+    "order_blocks": 0,
+    "prelude_conclusion": 0,
+}
+
+
+def modules(lang: str, level: int) -> list[str]:
+    optimizer = [each for each in OPTIMIZER if lang == "egg" or not each.startswith("tagged/")]
+    back_end = of("backend", *[name for name, least in BACK_END.items() if level >= least])
+    return [*FRONT_ENDS[lang], *(optimizer if level else []), *back_end]
