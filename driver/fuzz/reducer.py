@@ -14,7 +14,7 @@ from driver.errors import Failure
 from driver.fuzz.edits import COARSE, FINE, FINEST, Edits, apply
 from driver.fuzz.sample import Sample
 from driver.fuzz.trial import OUTSIDE, Finding, Trial, is_pass
-from driver.job import Job
+from driver.job import Job, reject_if_invalid
 from driver.pipeline import run_stages
 from driver.watchdog import Overtime, time_limit
 from languages.source import CompileError
@@ -103,6 +103,8 @@ def failed_check(job: Job, stdin: bytes, steps: int) -> str | None:
     """Which check the job's last pass fails, when those before it are trusted."""
     *earlier, last = job.stages
     try:
+        if last.in_front_end:  # A later pass may reject the program, and then it cannot be run.
+            reject_if_invalid(job)
         with time_limit(PASS_SECONDS):
             program = run_stages(earlier, job.program)
         row = run_pass(last, program, PASS_SECONDS)

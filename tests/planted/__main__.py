@@ -20,7 +20,7 @@ def driver(*words):
     start, cpu = time.monotonic(), sum(os.times()[2:4])
     command = [sys.executable, "-m", "driver", *map(str, words)]
     ran = subprocess.run(command, capture_output=True, text=True, cwd=PASSES.parent)
-    if ran.returncode not in (0, 1):
+    if not ran.stdout:
         sys.exit(ran.stderr)
     return ran.stdout, time.monotonic() - start, sum(os.times()[2:4]) - cpu
 
@@ -44,7 +44,7 @@ def replay(fault, args, folder):
     print(f"{row}{before:>7} ->{after:>3}{cpu:>7.1f}", flush=True)
     if args.show:
         print(reduced, flush=True)
-    return after or before
+    return after
 
 
 def main():

@@ -55,6 +55,13 @@ def test_reducing_introduces_no_undefined_behaviour(driver, planted, tmp_path):
     assert (tmp_path / "a.sy").read_text() == text
 
 
+def test_an_edit_that_only_a_later_pass_rejects_is_not_run(driver, planted, tmp_path):
+    text = 'int puts(const char *);\nint main() {\n  int x = 1;\n  puts("a");\n  return x++;\n}\n'
+    (tmp_path / "a.c").write_text(text)
+    result = driver("reduce", "a.c", *planted("postfix-gives-new-value"))
+    assert result.returncode == 0 and "++" in result.stdout and "puts" not in result.stdout
+
+
 def test_there_is_nothing_to_reduce_unless_a_pass_fails(driver, tmp_path):
     (tmp_path / "right.egg").write_text("1 + 2")
     (tmp_path / "invalid.egg").write_text("1 + x")
