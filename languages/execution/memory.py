@@ -148,9 +148,9 @@ class Memory:
         def load_slowly(address: int) -> Any:
             data, states = self.read_with_states(address, size)
             check_aligned(address, size)
-            if NOT_SET in states:
-                return UNSET
-            return layout.unpack(data) if kind in VECTORS else layout.unpack(data)[0]
+            if kind in VECTORS:  # A register cannot be partly unset, so lanes count as set.
+                return layout.unpack(data)
+            return UNSET if NOT_SET in states else layout.unpack(data)[0]
 
         if kind in VECTORS:
             return load_slowly

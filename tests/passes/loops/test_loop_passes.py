@@ -297,3 +297,18 @@ def test_a_cursor_does_not_end_a_loop_whose_bound_is_out_of_reach(effect):
     program = counting("if (a[i] > 90) break; s = s * 3 + a[i];")
     inputs = rows([f"{2**30 + 1} 0", f"{MAX} 0", "3 0"])
     assert effect("reduce-strength", program, *inputs, target="riscv32").changed
+
+
+def test_a_vector_loop_over_a_partly_set_array_is_not_blamed(checked, compiled):
+    program = """
+        int main() {
+            int n = getint(), a[64], b[64], i = 0;
+            while (i < n) { if (i % 3 == 0) a[i] = i; i = i + 1; }
+            i = 0;
+            while (i < n) { b[i] = a[i] + 1; i = i + 1; }
+            i = 0;
+            while (i < n) { putint(b[i]); i = i + 30; }
+            return 0;
+        }"""
+    assert "i32x4" in repr(compiled(program, "sysy", until="vectorize", level=2))
+    assert checked(program, "sysy", stdin=b"64", level=2).stdout == b"13161"
