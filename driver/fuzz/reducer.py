@@ -95,7 +95,21 @@ def reduce(trial: Trial, sample: Sample, finding: Finding, seconds: float) -> It
             yield Sample(text, sample.stdin)
         if fails(text):
             break
-    if sample.stdin and fails(text, b""):
+    smallest = Sample(text, sample.stdin)
+    while time.monotonic() < deadline:
+        if not (smaller := next((s for s in with_less_input(smallest) if fails(*s)), None)):
+            return
+        yield (smallest := smaller)
+
+
+def with_less_input(sample: Sample) -> Iterator[Sample]:
+    """Without one line of it and the read that takes it, as neither can go alone; or with none."""
+    text, lines = sample.text, sample.stdin.splitlines(keepends=True)
+    for index, read in enumerate(re.finditer(r"(?m)^.*\bget\w+\(\).*\n", text)):
+        if index < len(lines):
+            rest = b"".join(lines[:index] + lines[index + 1 :])
+            yield Sample(text[: read.start()] + text[read.end() :], rest)
+    if lines:
         yield Sample(text)
 
 

@@ -62,6 +62,17 @@ def test_an_edit_that_only_a_later_pass_rejects_is_not_run(driver, planted, tmp_
     assert result.returncode == 0 and "++" in result.stdout and "puts" not in result.stdout
 
 
+def test_a_read_goes_together_with_its_input(driver, planted, tmp_path):
+    reads = "int unused = getint();\nint n = getint();\n"
+    text = f"int main() {{\n{reads}int a[2] = {{}};\na[0] = 1;\na[n] = 2;\nreturn a[0];\n}}\n"
+    (tmp_path / "a.sy").write_text(text)
+    (tmp_path / "a.in").write_text("9\n0\n")
+    wrong = [*planted("store-forgets-no-alias"), "-O2"]
+    assert driver("reduce", "a.sy", "-o", "small.sy", *wrong).returncode == 0
+    assert (tmp_path / "small.sy").read_text().count("getint") == 1
+    assert "9" not in (tmp_path / "small.in").read_text()
+
+
 def test_there_is_nothing_to_reduce_unless_a_pass_fails(driver, tmp_path):
     (tmp_path / "right.egg").write_text("1 + 2")
     (tmp_path / "invalid.egg").write_text("1 + x")

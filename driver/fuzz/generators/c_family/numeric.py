@@ -59,6 +59,9 @@ SHAPES: list[Shape] = [
     ("e", "if (V[e] TEST t) break;", "x = e;"),
     ("e", "x = x + e * C + p;"),
     ("e", "x = (x + e) % D;"),
+    ("e", "if (x % 2) V[e] = V[e] + p / (x % 2);"),
+    ("i", ("j", "if (n != m) s = s + M[i][j] + x % 99 / (n - m);")),
+    ("e", "if (x >= 0 && x < l) s = s + V[x];", "V[e] = s;"),
 ]
 INTEGER_SHAPES: list[Shape] = [
     ("e", "V[e] = V[e] / D + V[e] % D;"),
