@@ -70,7 +70,7 @@ def test_a_read_goes_together_with_its_input(driver, planted, tmp_path):
     wrong = [*planted("store-forgets-no-alias"), "-O2"]
     assert driver("reduce", "a.sy", "-o", "small.sy", *wrong).returncode == 0
     assert (tmp_path / "small.sy").read_text().count("getint") == 1
-    assert "9" not in (tmp_path / "small.in").read_text()
+    assert not (tmp_path / "small.in").exists()  # At the end of input, `getint` gives 0 too.
 
 
 def test_there_is_nothing_to_reduce_unless_a_pass_fails(driver, tmp_path):
