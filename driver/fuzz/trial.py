@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from driver.checker import PASS_SECONDS, Behaviour, check, source_behaviour
-from driver.checker.behaviour import difference_of_executable
+from driver.checker.behaviour import compare, difference_of_executable
 from driver.checker.form import run_pass
 from driver.checker.report import conclusion
 from driver.checker.verdicts import EXECUTABLE
@@ -61,17 +61,22 @@ class Trial(NamedTuple):
         return Finding(expected=expected)
 
     def runs_right(self, job: Job, sample: Sample) -> bool:
-        """Is the executable right? Form and invariants are checked only after replaced passes."""
+        """Is the executable right? Of the passes, only those that are replaced are checked."""
         if (expected := self.meaning(sample)) is None:
             return False
         program, seconds = job.program, 4 * PASS_SECONDS + len(job.text) / 1_000
         try:
             with time_limit(seconds):
                 for stage in job.stages:
-                    row = run_pass(stage, program, seconds) if stage.stand_in else None
-                    if row and row.problem:
+                    if not stage.stand_in:
+                        program = run_stages([stage], program)
+                        continue
+                    row = run_pass(stage, program, seconds)
+                    if row.problem or not row.program:
                         return False
-                    program = row.program if row and row.program else run_stages([stage], program)
+                    program = row.program
+                    if compare(program, row.language, sample.stdin, expected, expected.steps)[1]:
+                        return False
             return not difference_of_executable(expected, execute(job, program, sample.stdin))
         except (Failure, CompileError, Overtime):
             return False
