@@ -18,7 +18,7 @@ from driver.toolchain.libc import linker_arguments, zig_cc
 from languages.targets.bundled import zig_command
 
 RUNTIME_FOLDER = Path(__file__).parents[2] / "runtime_c"
-RUNTIMES = {"egg": "egg", "sysy": "sysy", "lab": "sysy", "lab-ir": "sysy", "expr": "sysy"}
+RUNTIMES = {"egg": "egg", "sysy": "sysy", "lab": "lab", "lab-ir": "lab", "expr": "lab"}
 ASSEMBLER_FLAGS = {
     "x86-32": ["--target=i686-linux-musl"],
     "x86-64": ["--target=x86_64-linux-musl"],

@@ -100,3 +100,8 @@ def test_nesting_has_a_limit_and_length_has_none(compiled, checked):
     with pytest.raises(CompileError, match="deeper than the limit"):
         compiled(nested(NESTING_LIMIT + 1), "expr")
     assert checked("+".join("1" * 10_000), "expr", until="flatten").stdout == b"10000\n"
+
+
+def test_a_program_prints_its_result_and_nothing_else(executed):
+    ran = executed("2 + 3", "expr")
+    assert (ran.stdout, ran.stderr) == (b"5\n", b"")
