@@ -15,7 +15,13 @@ from driver.toolchain.running import with_first_runner
 
 # What our languages define, and C leaves to the compiler.
 SAME_MEANING = ["-w", "-fwrapv", "-fsigned-char", "-ffp-contract=off"]
-SYSY_MEANING = ["-fsingle-precision-constant", "-include", str(RUNTIME_FOLDER / "sysy.h")]
+PREDEFINED = ["-Ui386", "-Ulinux", "-Uunix"]  # Ordinary names in SysY.
+SYSY_MEANING = [
+    "-fsingle-precision-constant",
+    *PREDEFINED,
+    "-include",
+    str(RUNTIME_FOLDER / "sysy.h"),
+]
 TARGETS_BY_MACHINE = {
     ("EM_386", 32): "x86-32",
     ("EM_X86_64", 64): "x86-64",
