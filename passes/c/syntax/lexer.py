@@ -84,11 +84,19 @@ def without_comments(text: str) -> str:
 
 
 def up_to_hopeless_nesting(text: str) -> str:
-    """A large text, cut where its brackets are so deep that the parser must refuse it by then."""
-    depth = 0
-    for mark in re.finditer(rf"{LITERAL}|[][(){{}}]", text) if len(text) > LARGE else ():
-        depth += (mark[0] in "([{") - (mark[0] in ")]}")
-        if depth > 5 * NESTING_LIMIT:
+    """A large text, cut where it is nested so deeply that the parser must refuse it by then."""
+    hopeless = 5 * NESTING_LIMIT
+    marks = rf"[][(){{}};]|\b(?:if|while)\b|(?:[-+!~*&]\s*){{99,{hopeless}}}|{LITERAL}"
+    brackets = headings = 0  # The second counts each `if` and `while` since a statement ended.
+    for mark in re.finditer(marks, text) if len(text) > LARGE else ():
+        found = mark[0]
+        if found in ("if", "while"):
+            headings += 1
+        elif found in ";}":
+            headings = 0
+        brackets += (found in "([{") - (found in ")]}")
+        signs = len("".join(found.split())) if found[0] in "-+!~*&" else 0
+        if max(brackets, headings, signs) >= hopeless:
             return text[: mark.end()]
     return text
 

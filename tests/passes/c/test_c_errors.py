@@ -4,6 +4,7 @@ import pytest
 
 from languages.kit.depth import NESTING_LIMIT
 from languages.source import CompileError
+from passes.c.syntax.lexer import up_to_hopeless_nesting
 
 IN_C = [
     ("int x = 1 @2;", "expected ',' or ';', found '2'"),
@@ -157,3 +158,13 @@ def test_a_huge_nest_is_refused_at_the_same_place(compiled):
 def test_long_is_not_deep(compiled, link):
     body = link * (NESTING_LIMIT + 10)
     assert compiled(f"int main() {{ int x = 1; {body} x; }}", "sysy", "explicate-control")
+
+
+@pytest.mark.parametrize("opening", ["- ", "!", "if (1) ", "while (1) ", "("])
+def test_a_large_text_is_cut_soon_after_its_nesting_is_hopeless(opening):
+    assert len(up_to_hopeless_nesting("int main() { " + opening * 1_100_000)) < 300_000
+
+
+def test_a_large_flat_text_is_not_cut():
+    text = "int main() { " + "if (x) x = -1; else " * 60_000
+    assert up_to_hopeless_nesting(text) == text
