@@ -75,3 +75,24 @@ def driver(tmp_path, monkeypatch):
         )
 
     return run
+
+
+@pytest.fixture
+def built_by_clang(tmp_path):
+    """`built_by_clang("armv7", "a.c", "b.s")` links files in `tmp_path` with our cached libc.
+
+    Left to link by itself, zig would build that library again for each new environment.
+    """
+    from driver.toolchain.libc import linker_arguments, zig_cc
+    from languages.targets.bundled import zig_command
+
+    def build(target, *names):
+        for name in names:
+            command = [*zig_cc(target), "-c", name, "-o", f"{name}.o"]
+            subprocess.run(command, cwd=tmp_path, check=True)
+        objects = [f"{name}.o" for name in names]
+        command = [*zig_command(), "ld.lld", *objects, *linker_arguments(target), "-o", "a.out"]
+        subprocess.run(command, cwd=tmp_path, check=True)
+        return tmp_path / "a.out"
+
+    return build

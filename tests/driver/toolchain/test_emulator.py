@@ -1,13 +1,11 @@
 """The emulator is given C from the bundled compiler, so that only it is under test."""
 
 import signal
-import subprocess
 
 import pytest
 
 from driver.options import Options
 from driver.processes import capture
-from driver.toolchain.libc import zig_cc
 from driver.toolchain.running import runner_for
 
 TARGETS = ["x86-32", "x86-64", "armv7", "aarch64", "riscv32", "riscv64"]
@@ -60,10 +58,10 @@ int main(void) {
 
 
 @pytest.mark.parametrize("target", TARGETS)
-def test_libc_memory_and_signals(target, tmp_path):
+def test_libc_memory_and_signals(target, tmp_path, built_by_clang):
     (tmp_path / "a.c").write_text(PROGRAM)
-    subprocess.run([*zig_cc(target), "a.c", "-o", "a"], cwd=tmp_path, check=True)
-    command = [*runner_for(Options(target=target, runner="emulator")), str(tmp_path / "a")]
+    program = built_by_clang(target, "a.c")
+    command = [*runner_for(Options(target=target, runner="emulator")), str(program)]
 
     ran = capture(command, b"0 2.5", seconds=120)
     assert (ran.status, ran.stdout) == (7, b"3.75 3000 1 1\nsignal 11 at 4095\n"), ran.stderr

@@ -8,7 +8,6 @@ import pytest
 from elftools.elf.elffile import ELFFile
 
 from driver.options import Options
-from driver.toolchain.libc import zig_cc
 from driver.toolchain.linking import ASSEMBLER_FLAGS
 from driver.toolchain.running import runner_for
 from languages.machine import Assembly
@@ -108,12 +107,12 @@ def test_calls_to_and_from_gcc(compiled, tmp_path, target, level):
 
 
 @pytest.mark.parametrize("target", ["armv7", "aarch64", "riscv32", "riscv64"])
-def test_calls_to_and_from_the_bundled_clang(compiled, tmp_path, target):
+def test_calls_to_and_from_the_bundled_clang(compiled, tmp_path, target, built_by_clang):
     """It is the only peer for RV32."""
     ours = compiled(side("ours", "theirs") + OURS, "c", target=target)
     (tmp_path / "ours.s").write_text(Assembly.show(ours))
     (tmp_path / "theirs.c").write_text(side("theirs", "ours") + THEIRS)
-    subprocess.run([*zig_cc(target), "ours.s", "theirs.c"], cwd=tmp_path, check=True)
+    built_by_clang(target, "ours.s", "theirs.c")
     run = [*runner_for(Options(target=target)), "./a.out"]
     ran = subprocess.run(run, cwd=tmp_path, capture_output=True, text=True, timeout=60)
     assert (ran.returncode, ran.stdout) == (0, EXPECTED)
