@@ -9,9 +9,10 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -94,15 +95,34 @@ def started(
     command: Sequence[str], *, own_group: bool, **settings: Any
 ) -> Iterator[subprocess.Popen[bytes]]:
     """A child in a group of its own is stopped with its children, but has no terminal."""
-    try:
-        child = subprocess.Popen(command, start_new_session=own_group, **settings)
-    except OSError as error:
-        raise CannotRun(f"cannot run {command[0]}: {error.strerror}") from None
-    running[child] = own_group
-    try:
+    with ExitStack() as cleaning:
+        try:
+            with interruptions_held():  # Or one could come between starting it and noting it.
+                child = subprocess.Popen(command, start_new_session=own_group, **settings)
+                running[child] = own_group
+                cleaning.callback(stop, child)
+        except OSError as error:
+            raise CannotRun(f"cannot run {command[0]}: {error.strerror}") from None
         yield child
+
+
+@contextmanager
+def interruptions_held() -> Iterator[None]:
+    """Signals wait until the block ends. A signal mask would be inherited by a child."""
+    heard: list[int] = []
+    is_main = threading.current_thread() is threading.main_thread()
+    handlers = {
+        number: signal.signal(number, lambda number, _: heard.append(number))
+        for number in (signal.SIGINT, signal.SIGTERM)
+        if is_main and callable(signal.getsignal(number))
+    }
+    try:
+        yield
     finally:
-        stop(child)
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        if heard:
+            signal.raise_signal(heard[0])
 
 
 def limit_cpu_time(pid: int, seconds: float) -> None:

@@ -59,9 +59,14 @@ def deeply(work: Callable[[Item], Result], item: Item) -> Result:
 
 
 def prepare_worker() -> None:
-    def leave(*_: object) -> None:
+    def leave() -> None:
         clean_up()
         os._exit(1)
+
+    def on_termination(*_: object) -> None:
+        # The pool sends it again when another worker goes, which must not cut the cleaning short.
+        signal.signal(signal.SIGTERM, lambda *_: None)
+        leave()
 
     def follow_parent() -> None:
         parent = multiprocessing.parent_process()
@@ -72,7 +77,7 @@ def prepare_worker() -> None:
     threading.Thread(target=follow_parent, daemon=True).start()  # In case it is killed outright.
     prepare_process()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent hears it, and stops us.
-    signal.signal(signal.SIGTERM, leave)
+    signal.signal(signal.SIGTERM, on_termination)
 
 
 def stop_workers() -> None:

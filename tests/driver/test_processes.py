@@ -76,3 +76,21 @@ def test_a_failed_build_is_not_cached(tmp_path, monkeypatch):
     with pytest.raises(ZeroDivisionError):
         cached("thing", [], lambda folder: 1 / 0)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_an_interruption_while_a_child_starts_still_stops_it(monkeypatch):
+    children, start = [], subprocess.Popen
+
+    def start_and_interrupt(*args, **settings):
+        children.append(start(*args, **settings))
+        signal.raise_signal(signal.SIGTERM)
+        return children[-1]
+
+    monkeypatch.setattr(subprocess, "Popen", start_and_interrupt)
+    usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            capture([sys.executable, "-c", "import time; time.sleep(60)"])
+    finally:
+        signal.signal(signal.SIGTERM, usual)
+    assert children[0].returncode == -signal.SIGKILL
