@@ -66,10 +66,16 @@ def split_command(command: str) -> list[str]:
 
 def stop(child: subprocess.Popen[bytes]) -> None:
     with suppress(ProcessLookupError, PermissionError):
-        if running.pop(child, False) and sys.platform != "win32":
+        if running.get(child) and sys.platform != "win32":
             os.killpg(child.pid, signal.SIGKILL)
         child.kill()
-    child.wait(timeout=60)  # With a timeout it polls, which is safe in a signal handler.
+    if sys.platform == "win32":
+        child.wait()
+    elif child.returncode is None:
+        # `child.wait` needs a lock, which the code that a signal has interrupted may be holding.
+        with suppress(ChildProcessError):
+            child.returncode = os.waitstatus_to_exitcode(os.waitpid(child.pid, 0)[1])
+    running.pop(child, None)
 
 
 def clean_up() -> None:
