@@ -25,6 +25,8 @@ GAP = 32  # Forbidden bytes between objects, to catch an access just outside one
 STACK_TOP = 0x7FFF_0000  # Every address is a positive i32.
 STACK_BYTES = 64 << 20
 FIRST_ADDRESS = 0x10000
+# Each page's bytes and their states, as arrays of one type of number.
+Views = dict[int, tuple[Any, Any]]
 
 
 class Pages(dict[int, bytearray]):
@@ -42,18 +44,6 @@ class Pages(dict[int, bytearray]):
             if (count := min(end, high) - start) > 0:
                 page[PAGE + start - low : PAGE + start - low + count] = FILLERS[state] * count
         return page
-
-
-class Views(dict[int, tuple[Any, Any]]):
-    """Each page's bytes and their states, as arrays of one type of number."""
-
-    def __init__(self, pages: Pages, format: Any) -> None:
-        self.pages, self.format = pages, format
-
-    def __missing__(self, number: int) -> tuple[Any, Any]:
-        page, whole = memoryview(self.pages[number]), UNSIGNED[struct.calcsize(self.format)]
-        self[number] = page[:PAGE].cast(self.format), page[PAGE:].cast(whole)
-        return self[number]
 
 
 class Memory:
@@ -142,6 +132,12 @@ class Memory:
             text.append(byte)
         return bytes(text)
 
+    def add_view(self, views: Views, address: int, format: Any) -> tuple[Any, Any]:
+        number = address >> PAGE_BITS
+        page, whole = memoryview(self.pages[number]), UNSIGNED[struct.calcsize(format)]
+        views[number] = page[:PAGE].cast(format), page[PAGE:].cast(whole)
+        return views[number]
+
     def loader(self, kind: str) -> Callable[[int], Any]:
         size, layout = SIZE[kind], struct.Struct("<" + FORMATS[kind])
 
@@ -154,10 +150,14 @@ class Memory:
 
         if kind in VECTORS:
             return load_slowly
-        views, low_bits, shift = Views(self.pages, FORMATS[kind]), size - 1, size.bit_length() - 1
+        views: Views = {}
+        low_bits, shift = size - 1, size.bit_length() - 1
 
         def load(address: int) -> Any:
-            values, states = views[address >> PAGE_BITS]
+            try:
+                values, states = views[address >> PAGE_BITS]
+            except KeyError:  # Quicker than a dict with `__missing__`.
+                values, states = self.add_view(views, address, FORMATS[kind])
             index = (address & IN_PAGE) >> shift
             return load_slowly(address) if states[index] or address & low_bits else values[index]
 
@@ -178,11 +178,15 @@ class Memory:
 
         if kind in VECTORS:
             return store_slowly
-        views, low_bits, shift = Views(self.pages, format), size - 1, size.bit_length() - 1
+        views: Views = {}
+        low_bits, shift = size - 1, size.bit_length() - 1
         forbidden = int.from_bytes(FILLERS[FORBIDDEN] * size, "little")
 
         def store(address: int, value: Any) -> None:
-            values, states = views[address >> PAGE_BITS]
+            try:
+                values, states = views[address >> PAGE_BITS]
+            except KeyError:
+                values, states = self.add_view(views, address, format)
             index = (address & IN_PAGE) >> shift
             state = states[index]
             if value is UNSET or address & low_bits or (state and state & forbidden):

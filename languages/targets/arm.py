@@ -11,7 +11,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from languages.blocks.arithmetic import conversion, operation, unsigned, wrap
+from languages.blocks.arithmetic import conversion, operation, wrap
 from languages.blocks.forms import Kind, Symbol, Type
 from languages.blocks.types import SIZE, loaded
 from languages.execution.faults import UNSET
@@ -28,25 +28,24 @@ READS_FLAGS, SETS_FLAGS = [(Reg("flags"), Rule(None))], [(Reg("flags"), Rule(Non
 SHIFTS = {"shl": "lsl", "shr": "lsr", "sar": "asr"}
 ACCESSES = {"i8": ("sb", "b"), "u8": ("b", "b"), "i16": ("sh", "h"), "u16": ("h", "h")}
 
-# Each condition, its opposite, and when it holds.
-PAIRS: list[tuple[str, str, Callable[[Flags], bool]]] = [
-    ("eq", "ne", lambda flags: flags[1]),
-    ("hs", "lo", lambda flags: flags[2]),
-    ("mi", "pl", lambda flags: flags[0]),
-    ("vs", "vc", lambda flags: flags[3]),
-    ("hi", "ls", lambda flags: flags[2] and not flags[1]),
-    ("ge", "lt", lambda flags: flags[0] == flags[3]),
-    ("gt", "le", lambda flags: flags[0] == flags[3] and not flags[1]),
-]
-
-
-def negation(holds: Meaning) -> Meaning:
-    return lambda *operands: not holds(*operands)
-
-
-CONDITIONS = {name: holds for name, _, holds in PAIRS}
-CONDITIONS |= {opposite: negation(holds) for _, opposite, holds in PAIRS}
-OPPOSITE = {one: other for a, b, _ in PAIRS for one, other in ((a, b), (b, a))}
+# When each condition holds. They come in opposite pairs.
+CONDITIONS: dict[str, Callable[[Flags], bool]] = {
+    "eq": lambda flags: flags[1],
+    "ne": lambda flags: not flags[1],
+    "hs": lambda flags: flags[2],
+    "lo": lambda flags: not flags[2],
+    "mi": lambda flags: flags[0],
+    "pl": lambda flags: not flags[0],
+    "vs": lambda flags: flags[3],
+    "vc": lambda flags: not flags[3],
+    "hi": lambda flags: flags[2] and not flags[1],
+    "ls": lambda flags: not flags[2] or flags[1],
+    "ge": lambda flags: flags[0] == flags[3],
+    "lt": lambda flags: flags[0] != flags[3],
+    "gt": lambda flags: flags[0] == flags[3] and not flags[1],
+    "le": lambda flags: flags[0] != flags[3] or flags[1],
+}
+OPPOSITE = {name: list(CONDITIONS)[number ^ 1] for number, name in enumerate(CONDITIONS)}
 
 
 def moves(kinds: Sequence[Kind]) -> dict[str, Moves]:
@@ -57,15 +56,25 @@ def moves(kinds: Sequence[Kind]) -> dict[str, Moves]:
     return table | {"value": table["i32"]}
 
 
-def with_flags(op: str, type: Type) -> Callable[[int, int], tuple[int, Flags]]:
-    bits, exact = 8 * SIZE[type], getattr(operator, op)
+def flags_of_sum(type: Type) -> Callable[[int, int], Flags]:
+    add = operation("add", type)
 
-    def meaning(a: int, b: int) -> tuple[int, Flags]:
-        result, as_unsigned = wrap(exact(a, b), type), exact(unsigned(a, bits), unsigned(b, bits))
-        carry = as_unsigned >= (1 << bits if op == "add" else 0)
-        return result, (result < 0, result == 0, carry, result != exact(a, b))
+    def flags(a: int, b: int) -> Flags:
+        result = add(a, b)
+        carry = a < 0 if (a < 0) == (b < 0) else result >= 0
+        return result < 0, result == 0, carry, result != a + b
 
-    return meaning
+    return flags
+
+
+def flags_of_difference(type: Type) -> Callable[[int, int], Flags]:
+    def flags(a: int, b: int) -> Flags:
+        if (a < 0) == (b < 0):
+            return a < b, a == b, a >= b, False
+        overflow = wrap(a - b, type) != a - b
+        return (a < b) != overflow, False, a < 0, overflow
+
+    return flags
 
 
 def compare_floats(a: float, b: float) -> Flags:
@@ -223,16 +232,26 @@ class ArmTable(ABC):
         ]
 
     def comparisons(self, type: Type) -> list[Opcode]:
-        x, add, subtract = self.register(type), with_flags("add", type), with_flags("sub", type)
+        x, of_sum, of_difference = (
+            self.register(type),
+            flags_of_sum(type),
+            flags_of_difference(type),
+        )
 
         def test(a: int, b: int) -> Flags:
             return a & b < 0, a & b == 0, UNSET, UNSET  # The two machines differ in the others.
 
+        def adds(a: int, b: int) -> tuple[int, Flags]:
+            return a + b, of_sum(a, b)
+
+        def subs(a: int, b: int) -> tuple[int, Flags]:
+            return a - b, of_difference(a, b)
+
         return [
-            *self.flexible("adds", type, [x.written, x], add, implicit=SETS_FLAGS),
-            *self.flexible("subs", type, [x.written, x], subtract, implicit=SETS_FLAGS),
-            *self.flexible("cmn", type, [x], lambda a, b: add(a, b)[1], implicit=SETS_FLAGS),
-            *self.flexible("cmp", type, [x], lambda a, b: subtract(a, b)[1], implicit=SETS_FLAGS),
+            *self.flexible("adds", type, [x.written, x], adds, implicit=SETS_FLAGS),
+            *self.flexible("subs", type, [x.written, x], subs, implicit=SETS_FLAGS),
+            *self.flexible("cmn", type, [x], of_sum, implicit=SETS_FLAGS),
+            *self.flexible("cmp", type, [x], of_difference, implicit=SETS_FLAGS),
             *self.flexible("tst", type, [x], test, implicit=SETS_FLAGS),
         ]
 

@@ -144,11 +144,11 @@ class Table(ArmTable):
         w, x, zext = self.register("i32"), self.register("i64"), conversion("zext", "i32", "i64")
         low_half = x.written._replace(show=lambda operand, show: show(operand, "i32"))
         named_whole = w._replace(show=lambda operand, show: show(operand, "i64"))
-        shl, subtract = operation("shl", "i64"), arm.with_flags("sub", "i64")
+        shl = operation("shl", "i64")
         extending: list[tuple[str, list[Rule], Meaning]] = [
             ("add", [x.written, x], operator.add),
             ("sub", [x.written, x], operator.sub),
-            ("cmp", [x], lambda a, b: subtract(a, b)[1]),
+            ("cmp", [x], arm.flags_of_difference("i64")),
         ]
         return [
             simple("sxtw", [x.written, w], same),

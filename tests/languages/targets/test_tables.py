@@ -9,6 +9,7 @@ import random
 import shutil
 import subprocess
 from functools import cache, partial
+from itertools import product
 from typing import NamedTuple
 
 import pytest
@@ -30,7 +31,7 @@ from languages.machine.forms import Imm, Instr, Label, Mem, Module, Reg
 from languages.machine.interpreter import Interpreter
 from languages.machine.legality import accepts, is_legal
 from languages.machine.printing import Printer
-from languages.targets import target_record
+from languages.targets import arm, target_record
 from languages.targets.bundled import zig_command
 
 TRIALS_EACH, BUFFER = 4, Data("buffer", 512, 64)
@@ -276,3 +277,16 @@ def test_the_gnu_assembler_takes_every_instruction(name, tmp_path):
         pytest.skip(f"no {GNU_ASSEMBLERS[name][0]}")
     (tmp_path / "trials.s").write_text(trials_and_text(name)[1])
     tool(*GNU_ASSEMBLERS[name], "trials.s", folder=tmp_path)
+
+
+@pytest.mark.parametrize(("type", "bits"), [("i32", 32), ("i64", 64)])
+def test_arm_flags_are_those_of_an_adder(type, bits):
+    def add_with_carry(a, b, carry):
+        whole = a % 2**bits + b % 2**bits + carry
+        result = signed(whole, bits)
+        return result < 0, result == 0, whole >= 2**bits, result != a + b + carry
+
+    half = 2 ** (bits - 1)
+    for a, b in product([-half, 1 - half, -2, -1, 0, 1, 2, half - 2, half - 1], repeat=2):
+        assert arm.flags_of_sum(type)(a, b) == add_with_carry(a, b, 0)
+        assert arm.flags_of_difference(type)(a, b) == add_with_carry(a, ~b, 1)
