@@ -12,8 +12,9 @@ from itertools import takewhile
 from languages.blocks import forms as b
 from languages.blocks.builder import temporary
 from languages.blocks.types import SIZE, loaded
-from passes.analysis.counting import CountedLoop, loop_optimization
-from passes.analysis.effects import access, is_removable
+from passes.analysis.flow.effects import access, is_removable
+from passes.analysis.loops.counting import CountedLoop
+from passes.editing.loop_optimization import loop_optimization
 
 FURTHEST = 3  # In rounds. Each takes a register.
 

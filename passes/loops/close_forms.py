@@ -14,11 +14,12 @@ from languages.blocks import forms as b
 from languages.blocks.types import type_of
 from languages.kit import fresh
 from languages.targets import data_model
-from passes.analysis.counting import CountedLoop, loop_optimization
-from passes.analysis.effects import is_removable
-from passes.analysis.emitting import integer
-from passes.analysis.fast_loops import Check, checking, is_finished
-from passes.analysis.induction import resized
+from passes.analysis.flow.effects import is_removable
+from passes.analysis.loops.counting import CountedLoop
+from passes.editing.checks import Check, checking
+from passes.editing.emitting import integer, resized
+from passes.editing.fast_loops import is_finished
+from passes.editing.loop_optimization import loop_optimization
 
 
 @loop_optimization(times=3)

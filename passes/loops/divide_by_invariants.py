@@ -12,9 +12,10 @@ from __future__ import annotations
 
 from languages.blocks import forms as b
 from languages.targets import data_model
-from passes.analysis.counting import CountedLoop, loop_optimization
-from passes.analysis.editing import with_body
-from passes.analysis.emitting import Code
+from passes.analysis.loops.counting import CountedLoop
+from passes.editing.edits import with_body
+from passes.editing.emitting import Code
+from passes.editing.loop_optimization import loop_optimization
 
 LEAST_ROUNDS = 16  # The reciprocal takes a division itself.
 

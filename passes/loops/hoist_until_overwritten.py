@@ -14,11 +14,12 @@ from languages.blocks import forms as b
 from languages.blocks.builder import temporary
 from languages.blocks.types import SIZE, type_of
 from languages.kit import fresh
-from passes.analysis.counting import CountedLoop, loop_optimization
-from passes.analysis.effects import access
-from passes.analysis.emitting import Code, integer
-from passes.analysis.flattening import can_flatten
-from passes.analysis.induction import is_constant, resized
+from passes.analysis.flow.effects import access
+from passes.analysis.loops.counting import CountedLoop
+from passes.analysis.loops.flattening import can_flatten
+from passes.analysis.numbers.folding import is_constant
+from passes.editing.emitting import Code, integer, resized
+from passes.editing.loop_optimization import loop_optimization
 
 LONGEST_RUN = 1 << 20  # In so few rounds, an index that wraps cannot come back into its array.
 

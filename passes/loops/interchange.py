@@ -10,8 +10,9 @@ What the dependence test cannot settle is tested before the nest, which is kept 
 from __future__ import annotations
 
 from languages.blocks.forms import Block
-from passes.analysis.counting import CountedLoop, loop_optimization
-from passes.analysis.nests import as_nest
+from passes.analysis.loops.counting import CountedLoop
+from passes.analysis.loops.nests import as_nest
+from passes.editing.loop_optimization import loop_optimization
 
 
 @loop_optimization(height=2)

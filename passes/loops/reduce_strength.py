@@ -17,10 +17,11 @@ from languages.blocks.builder import temporary
 from languages.blocks.operands import reads, written
 from languages.blocks.types import type_of
 from languages.targets import data_model, target_record
-from passes.analysis.counting import CountedLoop, loop_optimization
-from passes.analysis.effects import access, is_check, is_removable, with_address
-from passes.analysis.emitting import Code, integer
-from passes.analysis.induction import is_constant, resized
+from passes.analysis.flow.effects import access, is_check, is_removable, with_address
+from passes.analysis.loops.counting import CountedLoop
+from passes.analysis.numbers.folding import is_constant
+from passes.editing.emitting import Code, integer, resized
+from passes.editing.loop_optimization import loop_optimization
 
 
 class Walk(NamedTuple):

@@ -17,12 +17,12 @@ from languages.blocks.flow import blocks_by_label, graph
 from languages.blocks.forms import Block, Branch, Function, Jump
 from languages.blocks.operands import jumps, map_jumps
 from languages.kit import fresh
-from passes.analysis.definitions import defined_in
-from passes.analysis.editing import retarget, with_blocks
-from passes.analysis.effects import pinned
-from passes.analysis.optimization import optimization
-from passes.analysis.repair import repair_ssa
-from passes.analysis.rounds import shallow_loops
+from passes.analysis.flow.definitions import defined_in
+from passes.analysis.flow.effects import pinned
+from passes.analysis.loops.rounds import shallow_loops
+from passes.editing.edits import retarget, with_blocks
+from passes.editing.optimization import optimization
+from passes.editing.repair import repair_ssa
 
 LONGEST_TEST = 16
 

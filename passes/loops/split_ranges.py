@@ -12,9 +12,10 @@ from languages.blocks import forms as b
 from languages.blocks.arithmetic import NEGATED, SWAPPED
 from languages.blocks.builder import temporary
 from languages.kit import fresh
-from passes.analysis.cloning import copy_blocks
-from passes.analysis.counting import CountedLoop, loop_optimization
-from passes.analysis.fast_loops import Check, checking
+from passes.analysis.loops.counting import CountedLoop
+from passes.editing.checks import Check, checking
+from passes.editing.cloning import copy_blocks
+from passes.editing.loop_optimization import loop_optimization
 
 LARGEST_LOOP = 120
 LARGEST_FUNCTION = 400  # In blocks.

@@ -9,8 +9,9 @@ for i in 0 .. n:                     for s in 0, 256, .. m:
 from __future__ import annotations
 
 from languages.blocks.forms import Block, Int
-from passes.analysis.counting import CountedLoop, loop_optimization
-from passes.analysis.nests import as_nest
+from passes.analysis.loops.counting import CountedLoop
+from passes.analysis.loops.nests import as_nest
+from passes.editing.loop_optimization import loop_optimization
 
 WIDTH = 256  # So many lines fit in the first cache, and so long a row can still be prefetched.
 

@@ -11,10 +11,11 @@ from __future__ import annotations
 
 from languages.blocks import forms as b
 from languages.blocks.operands import substitute
-from passes.analysis.cloning import rename_statements
-from passes.analysis.counting import CountedLoop, loop_optimization
-from passes.analysis.effects import access, is_speculable, with_address
-from passes.analysis.fast_loops import FastLoop, is_finished
+from passes.analysis.flow.effects import access, is_speculable, with_address
+from passes.analysis.loops.counting import CountedLoop
+from passes.editing.cloning import rename_statements
+from passes.editing.fast_loops import FastLoop, is_finished
+from passes.editing.loop_optimization import loop_optimization
 
 COPIES = 4
 LEAST_ROUNDS = 80

@@ -19,16 +19,19 @@ from languages.blocks.operands import map_atoms
 from languages.blocks.types import FLOATS, SIZE, type_of
 from languages.kit import fresh, here
 from languages.targets import data_model, target_record
-from passes.analysis.counting import CountedLoop, has_own_latch, loop_optimization
-from passes.analysis.effects import access, is_removable
-from passes.analysis.emitting import Code, integer
-from passes.analysis.fast_loops import Repetition, checking, is_finished
-from passes.analysis.flattening import can_flatten
-from passes.analysis.induction import is_constant
-from passes.analysis.jamming import Jam
-from passes.analysis.overlap import is_near
-from passes.analysis.reductions import IDENTITY, combined
-from passes.analysis.widening import ELEMENTS, Widening, has_vector_form, lane_count
+from passes.analysis.flow.effects import access, is_removable
+from passes.analysis.loops.counting import CountedLoop
+from passes.analysis.loops.flattening import can_flatten
+from passes.analysis.loops.jamming import Jam
+from passes.analysis.loops.overlap import is_near
+from passes.analysis.loops.reductions import IDENTITY, combined
+from passes.analysis.loops.shape import has_own_latch
+from passes.analysis.numbers.folding import is_constant
+from passes.editing.checks import checking
+from passes.editing.emitting import Code, integer
+from passes.editing.fast_loops import Repetition, is_finished
+from passes.editing.loop_optimization import loop_optimization
+from passes.editing.widening import ELEMENTS, Widening, has_vector_form, lane_count
 
 LARGEST_BODY = 32
 LEAST_ROUNDS = 8

@@ -13,11 +13,12 @@ from __future__ import annotations
 from languages.blocks import forms as b
 from languages.blocks.arithmetic import DIVISIONS
 from languages.blocks.operands import atoms, reads, substitute
-from passes.analysis.cloning import copy_blocks
-from passes.analysis.counting import CountedLoop, loop_optimization
-from passes.analysis.effects import access
-from passes.analysis.folding import decide, fold
-from passes.analysis.widening import lane_count
+from passes.analysis.flow.effects import access
+from passes.analysis.loops.counting import CountedLoop
+from passes.analysis.numbers.folding import decide, fold
+from passes.editing.cloning import copy_blocks
+from passes.editing.loop_optimization import loop_optimization
+from passes.editing.widening import lane_count
 
 MOST_ROUNDS = 32
 BUDGET, RICH_BUDGET = 160, 640  # In statements, for all the copies.

@@ -8,9 +8,10 @@ loop:  a; if flag goto b else c             if flag goto one else other
 from __future__ import annotations
 
 from languages.blocks import forms as b
-from passes.analysis.cloning import copy_blocks
-from passes.analysis.counting import CountedLoop, loop_optimization
-from passes.analysis.definitions import definition
+from passes.analysis.flow.definitions import definition
+from passes.analysis.loops.counting import CountedLoop
+from passes.editing.cloning import copy_blocks
+from passes.editing.loop_optimization import loop_optimization
 
 LARGEST_LOOP = 100
 LARGEST_FUNCTION = 400  # In blocks.

@@ -10,9 +10,10 @@ from __future__ import annotations
 from languages.blocks import forms as b
 from languages.blocks.operands import jumps
 from languages.kit import fresh
-from passes.analysis.cloning import copy_blocks
-from passes.analysis.counting import CountedLoop, loop_optimization
-from passes.analysis.definitions import is_reentered
+from passes.analysis.flow.definitions import is_reentered
+from passes.analysis.loops.counting import CountedLoop
+from passes.editing.cloning import copy_blocks
+from passes.editing.loop_optimization import loop_optimization
 
 LARGEST_COPY = 40
 

@@ -16,13 +16,14 @@ from languages.blocks import forms as b
 from languages.blocks.operands import map_atoms
 from languages.kit import here
 from languages.targets import data_model
-from passes.analysis.counting import CountedLoop, loop_optimization
-from passes.analysis.emitting import integer
-from passes.analysis.fast_loops import FastLoop, is_finished
-from passes.analysis.flattening import can_flatten
-from passes.analysis.reductions import IDENTITY, combined
-from passes.analysis.vector_plans import Plan
-from passes.analysis.widening import Widening, lane_count
+from passes.analysis.loops.counting import CountedLoop
+from passes.analysis.loops.flattening import can_flatten
+from passes.analysis.loops.reductions import IDENTITY, combined
+from passes.analysis.loops.vector_plans import Plan
+from passes.editing.emitting import integer
+from passes.editing.fast_loops import FastLoop, is_finished
+from passes.editing.loop_optimization import loop_optimization
+from passes.editing.widening import Widening, lane_count
 
 LARGEST_BODY = 200
 SHORT_BODY = 12  # One of this size is written out twice.

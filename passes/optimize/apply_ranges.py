@@ -11,13 +11,13 @@ from __future__ import annotations
 from languages.blocks import forms as b
 from languages.blocks.types import INTEGERS, type_of
 from languages.kit import here
-from passes.analysis.conditions import Fact
-from passes.analysis.definitions import definition
-from passes.analysis.editing import with_blocks, with_body
-from passes.analysis.emitting import Code, integer
-from passes.analysis.intervals import INT32, WHOLE, exact, within
-from passes.analysis.optimization import informed_optimization
-from passes.analysis.ranges import Ranges, informed_ranges
+from passes.analysis.flow.conditions import Fact
+from passes.analysis.flow.definitions import definition
+from passes.analysis.numbers.intervals import INT32, WHOLE, exact, within
+from passes.analysis.numbers.ranges import Ranges, informed_ranges
+from passes.editing.edits import with_blocks, with_body
+from passes.editing.emitting import Code, integer
+from passes.editing.optimization import informed_optimization
 
 NARROWING = frozenset({"div", "udiv", "rem", "urem", "and", "shr", "sar"})
 

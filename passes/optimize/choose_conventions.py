@@ -6,8 +6,8 @@ function helper(x)  # convention "c"     =>     function helper(x)  # convention
 from __future__ import annotations
 
 from languages.blocks.forms import Call, Function, Unit
-from passes.analysis.calls import call_graph
-from passes.analysis.optimization import informed_optimization
+from passes.analysis.flow.calls import call_graph
+from passes.editing.optimization import informed_optimization
 
 
 @informed_optimization

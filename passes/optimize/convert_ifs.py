@@ -19,13 +19,13 @@ from languages.blocks.flow import blocks_by_label, graph
 from languages.blocks.operands import atoms, jumps, substitute
 from languages.blocks.types import FLOATS, INTEGERS, type_of
 from languages.kit import here
-from passes.analysis.cloning import rename_statements
-from passes.analysis.definitions import defined_in, in_order, is_invariant, is_reentered
-from passes.analysis.editing import with_blocks
-from passes.analysis.effects import is_speculable, pinned
-from passes.analysis.emitting import Code
-from passes.analysis.optimization import optimization
-from passes.analysis.selecting import has_conditional_move
+from passes.analysis.flow.definitions import defined_in, in_order, is_invariant, is_reentered
+from passes.analysis.flow.effects import is_speculable, pinned
+from passes.editing.cloning import rename_statements
+from passes.editing.edits import with_blocks
+from passes.editing.emitting import Code
+from passes.editing.optimization import optimization
+from passes.editing.selecting import has_conditional_move
 
 BUDGET = 12  # For both arms and the selections, in additions.
 COSTS = {"mul": 2, "div": 5, "rem": 6, "udiv": 4, "urem": 5}

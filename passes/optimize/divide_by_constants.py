@@ -15,12 +15,12 @@ import math
 
 from languages.blocks.arithmetic import DIVISIONS
 from languages.blocks.forms import Assign, Binary, Float, Function, Int, Stmt
-from passes.analysis.definitions import homes
-from passes.analysis.editing import map_statements
-from passes.analysis.emitting import Code
-from passes.analysis.optimization import optimization
-from passes.analysis.quotients import divided
-from passes.analysis.ranges import ranges
+from passes.analysis.flow.definitions import homes
+from passes.analysis.numbers.ranges import ranges
+from passes.editing.edits import map_statements
+from passes.editing.emitting import Code
+from passes.editing.optimization import optimization
+from passes.editing.quotients import divided
 
 
 @optimization

@@ -12,10 +12,10 @@ from __future__ import annotations
 
 from languages.blocks.forms import Assign, Branch, Call, Function, Jump, Stmt, Var
 from languages.blocks.operands import reads, written
-from passes.analysis.definitions import arguments
-from passes.analysis.editing import with_blocks, with_body, without_parameters
-from passes.analysis.effects import is_removable
-from passes.analysis.optimization import optimization
+from passes.analysis.flow.definitions import arguments
+from passes.analysis.flow.effects import is_removable
+from passes.editing.edits import with_blocks, with_body, without_parameters
+from passes.editing.optimization import optimization
 
 
 @optimization

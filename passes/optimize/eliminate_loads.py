@@ -17,12 +17,12 @@ from languages.blocks.builder import temporary
 from languages.blocks.flow import graph
 from languages.blocks.operands import substitute
 from languages.blocks.types import loaded
-from passes.analysis.addresses import Place, may_overlap, place_of
-from passes.analysis.aliasing import Memory, memory_of
-from passes.analysis.definitions import in_order, read_in
-from passes.analysis.editing import passing, stand_in, with_blocks, with_body
-from passes.analysis.effects import access
-from passes.analysis.optimization import informed_optimization
+from passes.analysis.flow.definitions import in_order, read_in
+from passes.analysis.flow.effects import access
+from passes.analysis.memory.accesses import Memory, memory_of
+from passes.analysis.memory.addresses import Place, may_overlap, place_of
+from passes.editing.edits import passing, stand_in, with_blocks, with_body
+from passes.editing.optimization import informed_optimization
 
 REMEMBERED = 48  # Addresses at a time.
 

@@ -8,12 +8,12 @@ i32[p] = 2
 from __future__ import annotations
 
 from languages.blocks import forms as b
-from passes.analysis.addresses import Place, may_overlap, place_of
-from passes.analysis.aliasing import Memory, memory_of
-from passes.analysis.definitions import definitions, use_counts
-from passes.analysis.editing import with_blocks, with_body
-from passes.analysis.effects import access
-from passes.analysis.optimization import informed_optimization
+from passes.analysis.flow.definitions import definitions, use_counts
+from passes.analysis.flow.effects import access
+from passes.analysis.memory.accesses import Memory, memory_of
+from passes.analysis.memory.addresses import Place, may_overlap, place_of
+from passes.editing.edits import with_blocks, with_body
+from passes.editing.optimization import informed_optimization
 
 REMEMBERED = 32
 

@@ -9,9 +9,9 @@ from __future__ import annotations
 from languages.blocks import forms as b
 from languages.blocks.types import SIZE
 from languages.targets import data_model
-from passes.analysis.editing import map_statements
-from passes.analysis.optimization import optimization
-from passes.analysis.storage import clearing
+from passes.analysis.memory.storage import clearing
+from passes.editing.edits import map_statements
+from passes.editing.optimization import optimization
 
 MOST_STORES = 16
 

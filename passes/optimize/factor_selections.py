@@ -10,11 +10,11 @@ from __future__ import annotations
 
 from languages.blocks import forms as b
 from languages.blocks.operands import reads
-from passes.analysis.definitions import definitions
-from passes.analysis.editing import map_statements
-from passes.analysis.emitting import Code
-from passes.analysis.lateness import EARLY, lateness
-from passes.analysis.optimization import optimization
+from passes.analysis.flow.definitions import definitions
+from passes.analysis.loops.lateness import EARLY, lateness
+from passes.editing.edits import map_statements
+from passes.editing.emitting import Code
+from passes.editing.optimization import optimization
 
 
 @optimization

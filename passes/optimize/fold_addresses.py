@@ -15,10 +15,10 @@ from languages.blocks import forms as b
 from languages.blocks.flow import graph
 from languages.blocks.types import type_of
 from languages.targets import data_model, target_record
-from passes.analysis.definitions import definition, homes
-from passes.analysis.editing import with_blocks, with_body
-from passes.analysis.effects import access, with_address
-from passes.analysis.optimization import optimization
+from passes.analysis.flow.definitions import definition, homes
+from passes.analysis.flow.effects import access, with_address
+from passes.editing.edits import with_blocks, with_body
+from passes.editing.optimization import optimization
 
 
 @optimization

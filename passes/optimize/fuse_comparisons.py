@@ -21,9 +21,9 @@ from languages.blocks.forms import (
     Var,
 )
 from languages.blocks.types import FLOATS, type_of
-from passes.analysis.definitions import definition, use_counts
-from passes.analysis.editing import with_blocks, with_body
-from passes.analysis.optimization import optimization
+from passes.analysis.flow.definitions import definition, use_counts
+from passes.editing.edits import with_blocks, with_body
+from passes.editing.optimization import optimization
 
 
 @optimization

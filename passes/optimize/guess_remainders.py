@@ -14,10 +14,10 @@ from __future__ import annotations
 
 from languages.blocks import forms as b
 from languages.kit import fresh, here
-from passes.analysis.definitions import definition
-from passes.analysis.editing import with_blocks
-from passes.analysis.emitting import Code, integer
-from passes.analysis.optimization import optimization
+from passes.analysis.flow.definitions import definition
+from passes.editing.edits import with_blocks
+from passes.editing.emitting import Code, integer
+from passes.editing.optimization import optimization
 
 LARGE = 1 << 24
 

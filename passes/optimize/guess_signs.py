@@ -13,13 +13,13 @@ from languages.analysis.graph import Loop
 from languages.blocks import forms as b
 from languages.blocks.flow import blocks_by_label, graph
 from languages.kit import fresh, here
-from passes.analysis.cloning import copy_blocks
-from passes.analysis.definitions import assigned_in, definition, incoming, is_invariant
-from passes.analysis.editing import with_blocks
-from passes.analysis.optimization import optimization
-from passes.analysis.preheaders import entries, with_preheaders
-from passes.analysis.ranges import ranges
-from passes.analysis.repair import repair_ssa
+from passes.analysis.flow.definitions import assigned_in, definition, incoming, is_invariant
+from passes.analysis.numbers.ranges import ranges
+from passes.editing.cloning import copy_blocks
+from passes.editing.edits import with_blocks
+from passes.editing.optimization import optimization
+from passes.editing.preheaders import entries, with_preheaders
+from passes.editing.repair import repair_ssa
 
 LARGEST_LOOP = 60  # Statements.
 

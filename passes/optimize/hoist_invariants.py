@@ -17,10 +17,8 @@ from languages.blocks import forms as b
 from languages.blocks.flow import blocks_by_label, graph
 from languages.blocks.operands import reads, written
 from languages.kit import here
-from passes.analysis.aliasing import Memory, memory_of
-from passes.analysis.definitions import defined_in
-from passes.analysis.editing import with_blocks, with_body
-from passes.analysis.effects import (
+from passes.analysis.flow.definitions import defined_in
+from passes.analysis.flow.effects import (
     access,
     is_arithmetic,
     is_check,
@@ -28,11 +26,13 @@ from passes.analysis.effects import (
     pinned,
     with_address,
 )
-from passes.analysis.emitting import Code
-from passes.analysis.optimization import informed_optimization
-from passes.analysis.preheaders import entries, with_preheaders
-from passes.analysis.rounds import certain_blocks, is_quiet, shallow_loops
-from passes.analysis.speculation import harmless_address
+from passes.analysis.loops.rounds import certain_blocks, is_quiet, shallow_loops
+from passes.analysis.memory.accesses import Memory, memory_of
+from passes.analysis.memory.speculation import harmless_address
+from passes.editing.edits import with_blocks, with_body
+from passes.editing.emitting import Code
+from passes.editing.optimization import informed_optimization
+from passes.editing.preheaders import entries, with_preheaders
 
 
 @informed_optimization

@@ -13,13 +13,13 @@ from __future__ import annotations
 from languages.analysis.graph import Loop
 from languages.blocks import forms as b
 from languages.blocks.flow import blocks_by_label, graph
-from passes.analysis.addresses import may_overlap, place_of
-from passes.analysis.aliasing import Memory, memory_of
-from passes.analysis.definitions import definitions, is_invariant
-from passes.analysis.editing import with_blocks, with_body
-from passes.analysis.optimization import informed_optimization
-from passes.analysis.preheaders import entries, with_preheaders
-from passes.analysis.rounds import certain_blocks, is_quiet, shallow_loops
+from passes.analysis.flow.definitions import definitions, is_invariant
+from passes.analysis.loops.rounds import certain_blocks, is_quiet, shallow_loops
+from passes.analysis.memory.accesses import Memory, memory_of
+from passes.analysis.memory.addresses import may_overlap, place_of
+from passes.editing.edits import with_blocks, with_body
+from passes.editing.optimization import informed_optimization
+from passes.editing.preheaders import entries, with_preheaders
 
 MOST_WRITERS = 256  # Each is compared with every other.
 

@@ -15,7 +15,7 @@ from languages.blocks.flow import graph
 from languages.blocks.forms import Block, Function, Unit, Var
 from languages.kit import transform
 from languages.ssa import SSA
-from passes.analysis.calls import (
+from passes.analysis.flow.calls import (
     RETURN_TWICE,
     CallGraph,
     Site,
@@ -25,8 +25,8 @@ from passes.analysis.calls import (
     fits,
     size,
 )
-from passes.analysis.inlining import inline_where
-from passes.analysis.optimization import with_functions
+from passes.editing.inlining import inline_where
+from passes.editing.optimization import with_functions
 
 # Sizes, in statements.
 TINY, IN_LOOP, FOR_EACH_CONSTANT, ONLY_CALL = 10, 66, 15, 250

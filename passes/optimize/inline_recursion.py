@@ -8,9 +8,9 @@ function f(n):                         function f(n):
 from __future__ import annotations
 
 from languages.blocks.forms import Block, Call, Function
-from passes.analysis.calls import Site, call_sites, callee_name, fits, size
-from passes.analysis.inlining import inline_where
-from passes.analysis.optimization import optimization
+from passes.analysis.flow.calls import Site, call_sites, callee_name, fits, size
+from passes.editing.inlining import inline_where
+from passes.editing.optimization import optimization
 
 LARGEST_BODY, LARGEST = 45, 120  # In statements: before, and when done.
 LEVELS = 3

@@ -21,7 +21,7 @@ from languages.blocks.operands import map_atoms, map_jumps, written
 from languages.blocks.types import zero
 from languages.kit import fresh, rewrite
 from languages.ssa import SSA
-from passes.analysis.frontiers import Frontiers
+from passes.analysis.flow.frontiers import Frontiers
 
 
 @rewrite(Blocks, SSA)

@@ -17,11 +17,11 @@ from languages.blocks.operands import map_atoms
 from languages.blocks.types import SIZE
 from languages.kit import fresh, transform
 from languages.ssa import SSA
-from passes.analysis.calls import call_sites
-from passes.analysis.editing import with_blocks, with_body
-from passes.analysis.effects import access
-from passes.analysis.origins import provenance
-from passes.analysis.storage import clearing
+from passes.analysis.flow.calls import call_sites
+from passes.analysis.flow.effects import access
+from passes.analysis.memory.origins import provenance
+from passes.analysis.memory.storage import clearing
+from passes.editing.edits import with_blocks, with_body
 
 LARGEST = 1 << 16  # Bytes: unlike storage, constant data takes room in the executable.
 

@@ -18,12 +18,12 @@ from languages.blocks.builder import temporary
 from languages.blocks.flow import blocks_by_label
 from languages.blocks.operands import reads, substitute
 from languages.kit import fresh, here
-from passes.analysis.calls import Site, call_sites, callee_name, fits
-from passes.analysis.editing import with_blocks
-from passes.analysis.effects import calls_in, is_speculable
-from passes.analysis.emitting import Code, integer
-from passes.analysis.optimization import optimization
-from passes.analysis.origins import provenance
+from passes.analysis.flow.calls import Site, call_sites, callee_name, fits
+from passes.analysis.flow.effects import calls_in, is_speculable
+from passes.analysis.memory.origins import provenance
+from passes.editing.edits import with_blocks
+from passes.editing.emitting import Code, integer
+from passes.editing.optimization import optimization
 
 IDENTITY = {"add": 0, "mul": 1, "or": 0, "xor": 0, "and": -1}
 

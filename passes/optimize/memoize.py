@@ -25,12 +25,12 @@ from languages.blocks.types import SIZE, VECTORS, plain, round_up, type_of
 from languages.kit import fresh, here, transform
 from languages.ssa import SSA
 from languages.targets import data_model
-from passes.analysis.aliasing import aliasing
-from passes.analysis.calls import call_graph, callee_name, fits, size
-from passes.analysis.editing import map_statements
-from passes.analysis.effects import calls_in
-from passes.analysis.emitting import Code, integer
-from passes.analysis.inlining import inline_where
+from passes.analysis.flow.calls import call_graph, callee_name, fits, size
+from passes.analysis.flow.effects import calls_in
+from passes.analysis.memory.aliasing import aliasing
+from passes.editing.edits import map_statements
+from passes.editing.emitting import Code, integer
+from passes.editing.inlining import inline_where
 
 INDEX_BITS, MOST_KEY_BYTES, LARGEST = 16, 40, 300
 FIRST_CREDIT, MOST_CREDIT = 1 << 16, 1 << 22

@@ -16,12 +16,12 @@ from languages.blocks.builder import temporary
 from languages.blocks.flow import blocks_by_label, graph
 from languages.blocks.types import loaded, type_of
 from languages.kit import fresh, here
-from passes.analysis.addresses import AddressWriter, Place, as_sum, place_of
-from passes.analysis.definitions import definitions, in_order, is_reentered
-from passes.analysis.editing import with_blocks
-from passes.analysis.effects import is_arithmetic
-from passes.analysis.emitting import Code
-from passes.analysis.optimization import optimization
+from passes.analysis.flow.definitions import definitions, in_order, is_reentered
+from passes.analysis.flow.effects import is_arithmetic
+from passes.analysis.memory.addresses import AddressWriter, Place, as_sum, place_of
+from passes.editing.edits import with_blocks
+from passes.editing.emitting import Code
+from passes.editing.optimization import optimization
 
 
 @optimization

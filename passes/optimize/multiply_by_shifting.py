@@ -8,8 +8,8 @@ from __future__ import annotations
 from languages.blocks.arithmetic import unsigned
 from languages.blocks.forms import Assign, Binary, Function, Int, Stmt
 from languages.blocks.types import SIZE
-from passes.analysis.editing import map_statements
-from passes.analysis.optimization import optimization
+from passes.editing.edits import map_statements
+from passes.editing.optimization import optimization
 
 
 @optimization

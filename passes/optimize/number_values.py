@@ -15,10 +15,10 @@ from languages.blocks import forms as b
 from languages.blocks.arithmetic import COMMUTATIVE
 from languages.blocks.flow import graph
 from languages.blocks.operands import substitute
-from passes.analysis.definitions import in_order
-from passes.analysis.editing import with_blocks, with_body
-from passes.analysis.effects import ARITHMETIC, pinned
-from passes.analysis.optimization import optimization
+from passes.analysis.flow.definitions import in_order
+from passes.analysis.flow.effects import ARITHMETIC, pinned
+from passes.editing.edits import with_blocks, with_body
+from passes.editing.optimization import optimization
 
 
 @optimization

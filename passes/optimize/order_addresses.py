@@ -13,12 +13,12 @@ from __future__ import annotations
 from languages.blocks import forms as b
 from languages.blocks.types import type_of
 from languages.kit import here
-from passes.analysis.addresses import AddressWriter, as_sum
-from passes.analysis.definitions import definitions
-from passes.analysis.editing import with_blocks, with_body
-from passes.analysis.effects import access, with_address
-from passes.analysis.emitting import Code
-from passes.analysis.optimization import optimization
+from passes.analysis.flow.definitions import definitions
+from passes.analysis.flow.effects import access, with_address
+from passes.analysis.memory.addresses import AddressWriter, as_sum
+from passes.editing.edits import with_blocks, with_body
+from passes.editing.emitting import Code
+from passes.editing.optimization import optimization
 
 
 @optimization

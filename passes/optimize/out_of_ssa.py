@@ -22,8 +22,8 @@ from languages.blocks.forms import Assign, Atom, Block, Branch, Function, Jump, 
 from languages.blocks.operands import jumps, reads, written
 from languages.kit import fresh, here, rewrite
 from languages.ssa import SSA
-from passes.analysis.definitions import defined_in, in_order
-from passes.analysis.editing import substitute_block
+from passes.analysis.flow.definitions import defined_in, in_order
+from passes.editing.edits import substitute_block
 
 Move = tuple[Var, Atom]
 

@@ -21,17 +21,18 @@ from languages.blocks.flow import blocks_by_label, graph
 from languages.blocks.operands import map_jumps
 from languages.blocks.types import VECTORS, loaded, type_of
 from languages.kit import fresh, here
-from passes.analysis.addresses import Place, may_overlap, place_of
-from passes.analysis.aliasing import HEAP, Memory, memory_of
-from passes.analysis.definitions import definitions, is_invariant
-from passes.analysis.editing import with_blocks, with_body
-from passes.analysis.effects import access, calls_in
-from passes.analysis.emitting import Code
-from passes.analysis.optimization import informed_optimization
-from passes.analysis.preheaders import entries, with_preheaders
-from passes.analysis.repair import repair_ssa
-from passes.analysis.rounds import always_reached, shallow_loops
-from passes.analysis.speculation import harmless_address
+from passes.analysis.flow.definitions import definitions, is_invariant
+from passes.analysis.flow.effects import access, calls_in
+from passes.analysis.loops.rounds import always_reached, shallow_loops
+from passes.analysis.memory.accesses import Memory, memory_of
+from passes.analysis.memory.addresses import Place, may_overlap, place_of
+from passes.analysis.memory.aliasing import HEAP
+from passes.analysis.memory.speculation import harmless_address
+from passes.editing.edits import with_blocks, with_body
+from passes.editing.emitting import Code
+from passes.editing.optimization import informed_optimization
+from passes.editing.preheaders import entries, with_preheaders
+from passes.editing.repair import repair_ssa
 
 MOST_CELLS = 8  # For one loop: each takes a register.
 

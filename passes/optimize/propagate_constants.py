@@ -17,10 +17,10 @@ from typing import Any
 from languages.blocks.flow import blocks_by_label
 from languages.blocks.forms import Assign, Atom, Branch, Call, End, Function, Guard, Jump, Stmt, Var
 from languages.blocks.operands import contents, jumps, substitute
-from passes.analysis.definitions import uses
-from passes.analysis.editing import stand_in, with_blocks, with_body, without_parameters
-from passes.analysis.folding import CONSTANTS, decide, fold
-from passes.analysis.optimization import optimization
+from passes.analysis.flow.definitions import uses
+from passes.analysis.numbers.folding import CONSTANTS, decide, fold
+from passes.editing.edits import stand_in, with_blocks, with_body, without_parameters
+from passes.editing.optimization import optimization
 
 
 @optimization

@@ -12,15 +12,15 @@ the parameters that only pass one value round among themselves.
 from __future__ import annotations
 
 from languages.blocks.forms import Assign, Atom, Function, Var
-from passes.analysis.definitions import arguments, in_order
-from passes.analysis.editing import (
+from passes.analysis.flow.definitions import arguments, in_order
+from passes.editing.edits import (
     stand_in,
     substitute_all,
     with_blocks,
     with_body,
     without_parameters,
 )
-from passes.analysis.optimization import optimization
+from passes.editing.optimization import optimization
 
 
 @optimization

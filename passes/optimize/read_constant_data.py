@@ -12,11 +12,11 @@ from languages.blocks import forms as b
 from languages.blocks.arithmetic import signed, unsigned
 from languages.blocks.types import FLOATS, SIZE, VECTORS, loaded, zero
 from languages.kit import remembered
-from passes.analysis.aliasing import aliasing
-from passes.analysis.calls import mentions
-from passes.analysis.editing import map_statements
-from passes.analysis.effects import is_in_bounds
-from passes.analysis.optimization import informed_optimization
+from passes.analysis.flow.calls import mentions
+from passes.analysis.flow.effects import is_in_bounds
+from passes.analysis.memory.aliasing import aliasing
+from passes.editing.edits import map_statements
+from passes.editing.optimization import informed_optimization
 
 
 @informed_optimization

@@ -19,12 +19,12 @@ from languages.blocks.arithmetic import wrap
 from languages.blocks.flow import graph
 from languages.blocks.operands import reads, written
 from languages.kit import here
-from passes.analysis.definitions import homes, use_counts
-from passes.analysis.editing import with_blocks, with_body
-from passes.analysis.effects import pinned
-from passes.analysis.emitting import Code, integer
-from passes.analysis.lateness import EARLY, finishing_times, lateness
-from passes.analysis.optimization import optimization
+from passes.analysis.flow.definitions import homes, use_counts
+from passes.analysis.flow.effects import pinned
+from passes.analysis.loops.lateness import EARLY, finishing_times, lateness
+from passes.editing.edits import with_blocks, with_body
+from passes.editing.emitting import Code, integer
+from passes.editing.optimization import optimization
 
 MOST_TERMS = 24  # All of them are live at once in the rebuilt sum.
 WORK = {"add": 2, "sub": 2, "neg": 2, "mul": 3}

@@ -10,8 +10,8 @@ from languages.blocks.forms import Data, Function, Slot, Unit
 from languages.blocks.operands import atoms, statements
 from languages.kit import transform
 from languages.ssa import SSA
-from passes.analysis.calls import mentions
-from passes.analysis.optimization import with_functions
+from passes.analysis.flow.calls import mentions
+from passes.editing.optimization import with_functions
 
 
 @transform(SSA, SSA)

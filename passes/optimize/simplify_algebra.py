@@ -19,12 +19,12 @@ from languages.blocks.builder import temporary
 from languages.blocks.operands import substitute
 from languages.blocks.types import INTEGERS, type_of
 from languages.kit import here
-from passes.analysis.definitions import in_order
-from passes.analysis.editing import stand_in, with_blocks, with_body
-from passes.analysis.effects import COPIES
-from passes.analysis.folding import fold
-from passes.analysis.optimization import optimization
-from passes.analysis.patterns import Rules
+from passes.analysis.flow.definitions import in_order
+from passes.analysis.flow.effects import COPIES
+from passes.analysis.numbers.folding import fold
+from passes.editing.edits import stand_in, with_blocks, with_body
+from passes.editing.optimization import optimization
+from passes.editing.patterns import Rules
 
 TABLE = """
     x + 0 -> x

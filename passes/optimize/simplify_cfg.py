@@ -11,9 +11,9 @@ from __future__ import annotations
 from languages.blocks.flow import blocks_by_label, graph
 from languages.blocks.forms import Atom, Branch, End, Function, Jump, Stmt
 from languages.blocks.operands import map_jumps, reads, substitute
-from passes.analysis.definitions import in_order, use_counts
-from passes.analysis.editing import bind, substitute_all, with_blocks
-from passes.analysis.optimization import optimization
+from passes.analysis.flow.definitions import in_order, use_counts
+from passes.editing.edits import bind, substitute_all, with_blocks
+from passes.editing.optimization import optimization
 
 
 @optimization

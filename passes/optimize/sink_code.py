@@ -15,10 +15,10 @@ from typing import TypeGuard
 from languages.blocks import forms as b
 from languages.blocks.flow import graph
 from languages.blocks.operands import jumps, reads
-from passes.analysis.definitions import in_order
-from passes.analysis.editing import with_blocks, with_body
-from passes.analysis.effects import is_arithmetic, pinned
-from passes.analysis.optimization import optimization
+from passes.analysis.flow.definitions import in_order
+from passes.analysis.flow.effects import is_arithmetic, pinned
+from passes.editing.edits import with_blocks, with_body
+from passes.editing.optimization import optimization
 
 
 @optimization

@@ -16,11 +16,11 @@ from languages.blocks.flow import graph
 from languages.blocks.types import VECTORS, zero
 from languages.kit import fresh, transform
 from languages.ssa import SSA
-from passes.analysis.calls import Site, call_graph, call_sites, callee_name, size
-from passes.analysis.definitions import use_counts
-from passes.analysis.editing import stand_in, substitute_all, with_blocks, with_body
-from passes.analysis.effects import calls_in
-from passes.analysis.optimization import with_functions
+from passes.analysis.flow.calls import Site, call_graph, call_sites, callee_name, size
+from passes.analysis.flow.definitions import use_counts
+from passes.analysis.flow.effects import calls_in
+from passes.editing.edits import stand_in, substitute_all, with_blocks, with_body
+from passes.editing.optimization import with_functions
 
 MOST_COPIES, COPY_BUDGET = 4, 600  # For one function; the budget is in statements.
 CONSTANTS = (b.Int, b.Float, b.Symbol)

@@ -15,11 +15,11 @@ from languages.blocks import forms as b
 from languages.blocks.builder import temporary
 from languages.blocks.operands import atoms, statements
 from languages.blocks.types import SIZE, VECTORS, loaded, zero
-from passes.analysis.editing import map_statements, with_blocks
-from passes.analysis.effects import access
-from passes.analysis.optimization import optimization
-from passes.analysis.repair import repair_ssa
-from passes.analysis.storage import clearing
+from passes.analysis.flow.effects import access
+from passes.analysis.memory.storage import clearing
+from passes.editing.edits import map_statements, with_blocks
+from passes.editing.optimization import optimization
+from passes.editing.repair import repair_ssa
 
 MOST_CELLS = 32
 Cell = tuple[str, int, b.Type]  # A storage, an offset, and the type of what lies there.

@@ -13,13 +13,13 @@ from languages.blocks.flow import blocks_by_label, graph
 from languages.blocks.forms import Atom, Block, Branch, Function, Int, Jump, Var
 from languages.blocks.operands import map_jumps, substitute
 from languages.kit import fresh
-from passes.analysis.conditions import conditions, facts_on_edge
-from passes.analysis.definitions import assigned_in, in_order, incoming, is_reentered
-from passes.analysis.editing import with_blocks
-from passes.analysis.folding import decide, fold
-from passes.analysis.intervals import WHOLE, given, outcome
-from passes.analysis.optimization import optimization
-from passes.analysis.repair import repair_ssa
+from passes.analysis.flow.conditions import conditions, facts_on_edge
+from passes.analysis.flow.definitions import assigned_in, in_order, incoming, is_reentered
+from passes.analysis.numbers.folding import decide, fold
+from passes.analysis.numbers.intervals import WHOLE, given, outcome
+from passes.editing.edits import with_blocks
+from passes.editing.optimization import optimization
+from passes.editing.repair import repair_ssa
 
 LARGEST_COPY = 6  # Statements.
 ROUNDS, MOST_COPIED = 3, 100  # Blocks in a round: repairing SSA for each may cross the function.

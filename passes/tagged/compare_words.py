@@ -7,9 +7,9 @@ Only tuples can be equal without being the same word.
 
 from languages.blocks.forms import Assign, Call, End, Select, Stmt, Symbol, Unit
 from languages.egg.values import EQUAL
-from passes.analysis.calls import call_sites, callee_name
-from passes.analysis.egg_inference import Inference, Point, map_points
-from passes.analysis.tuples import FALSE, TRUE, egg_optimization
+from passes.analysis.flow.calls import call_sites, callee_name
+from passes.analysis.tags.inference import Inference, Point, map_points
+from passes.analysis.tags.tuples import FALSE, TRUE, egg_optimization
 
 
 @egg_optimization

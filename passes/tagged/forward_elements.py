@@ -13,10 +13,10 @@ from __future__ import annotations
 from languages.blocks import forms as b
 from languages.blocks.flow import graph
 from languages.blocks.operands import substitute
-from passes.analysis.definitions import in_order
-from passes.analysis.editing import bind, with_blocks, with_body
-from passes.analysis.optimization import with_functions
-from passes.analysis.tuples import egg_optimization, element_read
+from passes.analysis.flow.definitions import in_order
+from passes.analysis.tags.tuples import egg_optimization, element_read
+from passes.editing.edits import bind, with_blocks, with_body
+from passes.editing.optimization import with_functions
 
 
 @egg_optimization

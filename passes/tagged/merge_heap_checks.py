@@ -15,12 +15,12 @@ from languages.blocks.flow import graph
 from languages.blocks.invariants import collects
 from languages.blocks.operands import jumps
 from languages.egg.values import COLLECT, HEAP_MARGIN
-from passes.analysis.calls import callee_name
-from passes.analysis.definitions import in_order
-from passes.analysis.editing import with_blocks
-from passes.analysis.effects import calls_in
-from passes.analysis.optimization import with_functions
-from passes.analysis.tuples import egg_optimization
+from passes.analysis.flow.calls import callee_name
+from passes.analysis.flow.definitions import in_order
+from passes.analysis.flow.effects import calls_in
+from passes.analysis.tags.tuples import egg_optimization
+from passes.editing.edits import with_blocks
+from passes.editing.optimization import with_functions
 
 
 @egg_optimization

@@ -11,9 +11,9 @@ That holds if the program makes `list` only of `false` and of tuples.
 from __future__ import annotations
 
 from languages.blocks import forms as b
-from passes.analysis.definitions import definition
-from passes.analysis.egg_inference import Inference, Point, map_points
-from passes.analysis.tuples import egg_optimization, element_read
+from passes.analysis.flow.definitions import definition
+from passes.analysis.tags.inference import Inference, Point, map_points
+from passes.analysis.tags.tuples import egg_optimization, element_read
 
 ONE_BIT_TESTS: list[tuple[b.Test, int]] = [("any", 1), ("clear", 1), ("any", 2), ("clear", 2)]
 

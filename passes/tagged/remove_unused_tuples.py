@@ -11,9 +11,9 @@ from __future__ import annotations
 
 from languages.blocks import forms as b
 from languages.blocks.operands import reads, statements
-from passes.analysis.editing import map_statements
-from passes.analysis.optimization import with_functions
-from passes.analysis.tuples import egg_optimization, new_tuples
+from passes.analysis.tags.tuples import egg_optimization, new_tuples
+from passes.editing.edits import map_statements
+from passes.editing.optimization import with_functions
 
 
 @egg_optimization

@@ -12,11 +12,11 @@ from typing import Any
 
 from languages.blocks import forms as b
 from languages.blocks.operands import substitute, written
-from passes.analysis.definitions import defined_in
-from passes.analysis.effects import access
-from passes.analysis.egg_inference import Inference, inferred
-from passes.analysis.optimization import with_functions
-from passes.analysis.tuples import egg_optimization
+from passes.analysis.flow.definitions import defined_in
+from passes.analysis.flow.effects import access
+from passes.analysis.tags.inference import Inference, inferred
+from passes.analysis.tags.tuples import egg_optimization
+from passes.editing.optimization import with_functions
 
 
 @egg_optimization

@@ -14,11 +14,11 @@ from languages.blocks import forms as b
 from languages.blocks.builder import Statements, temporary
 from languages.egg.values import EQUAL, TAG_MASK, TUPLE_TAG
 from languages.kit import fresh, here
-from passes.analysis.calls import call_sites, callee_name
-from passes.analysis.editing import with_blocks
-from passes.analysis.egg_inference import Inference, Point, inferred
-from passes.analysis.optimization import with_functions
-from passes.analysis.tuples import FALSE, TRUE, egg_optimization
+from passes.analysis.flow.calls import call_sites, callee_name
+from passes.analysis.tags.inference import Inference, Point, inferred
+from passes.analysis.tags.tuples import FALSE, TRUE, egg_optimization
+from passes.editing.edits import with_blocks
+from passes.editing.optimization import with_functions
 
 
 @egg_optimization

@@ -15,12 +15,12 @@ from languages.blocks import forms as b
 from languages.blocks.builder import Statements, temporary
 from languages.blocks.operands import jumps, map_jumps, reads
 from languages.kit import fresh
-from passes.analysis.definitions import arguments
-from passes.analysis.editing import bind, map_statements, substitute_all, with_blocks
-from passes.analysis.egg_inference import inferred
-from passes.analysis.egg_types import members
-from passes.analysis.optimization import with_functions
-from passes.analysis.tuples import egg_optimization, element_read, new_tuples
+from passes.analysis.flow.definitions import arguments
+from passes.analysis.tags.cases import members
+from passes.analysis.tags.inference import inferred
+from passes.analysis.tags.tuples import egg_optimization, element_read, new_tuples
+from passes.editing.edits import bind, map_statements, substitute_all, with_blocks
+from passes.editing.optimization import with_functions
 
 MOST_WORDS = 7  # With the length.
 Parts = dict[str, dict[int, b.Var]]  # The parameters that replace each one, by offset.

@@ -11,10 +11,11 @@ from languages.blocks.operands import substitute
 from languages.blocks.types import type_of
 from languages.execution.faults import UNSET, Fault
 from languages.kit import here
-from passes.analysis import intervals, patterns
-from passes.analysis.emitting import Code
-from passes.analysis.folding import fold
-from passes.analysis.quotients import divided
+from passes.analysis.numbers import intervals
+from passes.analysis.numbers.folding import fold
+from passes.editing import patterns
+from passes.editing.emitting import Code
+from passes.editing.quotients import divided
 from passes.optimize.simplify_algebra import RULES
 
 SMALL = [0, 1, -1, 2, -2, 3, 4, -4, 5, 7, 8, 16, 31, 255, 256]

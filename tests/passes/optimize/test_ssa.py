@@ -5,7 +5,7 @@ import pytest
 from languages.blocks import forms as b
 from languages.kit import Violation
 from languages.ssa import SSA
-from passes.analysis.repair import repair_ssa
+from passes.editing.repair import repair_ssa
 
 N, X = b.Var("n", "i32"), b.Var("x", "i32")
 FORK = b.Block("start", [], b.Branch("eq", N, b.Int(0, "i32"), b.Jump("yes"), b.Jump("no")))

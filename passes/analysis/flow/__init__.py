@@ -1,0 +1,1 @@
+"""Control and data flow. Start with `definitions`."""

@@ -1,0 +1,113 @@
+"""Who calls whom, and whose address is known elsewhere."""
+
+from __future__ import annotations
+
+from collections import Counter
+from functools import cached_property
+
+from languages.blocks import forms as b
+from languages.blocks.flow import graph
+from languages.blocks.operands import atoms
+from languages.blocks.types import plain, type_of
+from languages.kit import remembered
+from passes.analysis.flow.components import Components
+from passes.analysis.flow.effects import calls_in
+
+Site = b.Call | b.TailCall
+RETURN_TWICE = {"setjmp", "_setjmp", "sigsetjmp", "vfork"}
+
+
+def callee_name(call: Site) -> str | None:
+    return call.callee.name if type(call.callee) is b.Symbol else None
+
+
+def fits(call: Site, callee: b.Function) -> bool:
+    """Old-style C may call a function with other types than those that it was defined with."""
+    dest = getattr(call, "dest", None)
+    if dest and (callee.result is None or plain(callee.result) != plain(dest.type)):
+        return False
+    return [plain(type_of(arg)) for arg in call.args] == [plain(p.type) for p in callee.params]
+
+
+@remembered
+def call_sites(function: b.Function) -> list[Site]:
+    return [call for block in function.blocks for call in calls_in(block)]
+
+
+@remembered
+def size(function: b.Function) -> int:
+    return sum([len(block.body) + 1 for block in function.blocks])
+
+
+@remembered
+def symbols_in(block: b.Block) -> list[str]:
+    contents = (*block.body, block.end)
+    return [atom.name for stmt in contents for atom in atoms(stmt) if type(atom) is b.Symbol]
+
+
+@remembered
+def mentions(owner: b.Function | b.Data) -> Counter[str]:
+    """How often a function or a datum names each symbol."""
+    if isinstance(owner, b.Function):
+        return Counter([name for block in owner.blocks for name in symbols_in(block)])
+    pieces = [piece for piece in owner.pieces if type(piece) is b.Values]
+    return Counter([v.name for piece in pieces for v in piece.values if type(v) is b.Symbol])
+
+
+class CallGraph:
+    def __init__(self, unit: b.Unit) -> None:
+        self.unit = unit
+        self.functions = {function.name: function for function in unit.functions}
+        self.sites: dict[str, list[tuple[b.Function, Site]]] = {name: [] for name in self.functions}
+        self.callees: dict[str, list[str]] = {name: [] for name in self.functions}
+        for function in unit.functions:
+            for call in call_sites(function):
+                if (name := callee_name(call)) and name in self.functions:
+                    self.sites[name].append((function, call))
+                    self.callees[function.name].append(name)
+
+    @cached_property
+    def private(self) -> set[str]:
+        """The functions whose every call is in `sites`, and fits."""
+        named: Counter[str] = Counter()
+        for function in self.unit.functions:
+            named.update(mentions(function))
+        for datum in self.unit.data:
+            named.update(mentions(datum))
+        return {
+            name
+            for name, function in self.functions.items()
+            if not function.exported and name != self.unit.entry
+            if named[name] == len(self.sites[name])
+            and all(fits(call, function) for _, call in self.sites[name])
+        }
+
+    @cached_property
+    def groups(self) -> list[list[str]]:
+        """Functions that call each other in a circle, callees first."""
+        groups: list[list[str]] = []
+        components = Components(self.callees.__getitem__, groups.append)
+        for name in self.functions:
+            components.visit(name)
+        return groups
+
+    @cached_property
+    def recursive(self) -> set[str]:
+        circles = [g for g in self.groups if len(g) > 1 or g[0] in self.callees[g[0]]]
+        return {name for group in circles for name in group}
+
+    @cached_property
+    def repeated(self) -> set[str]:
+        """The functions that a loop or a recursion calls, directly or through others."""
+        found = set(self.recursive)
+        for name in [name for group in reversed(self.groups) for name in group]:
+            function = self.functions[name]
+            for block in function.blocks:
+                if calls_in(block) and (name in found or graph(function).depth(block.label)):
+                    found.update([callee_name(call) or "" for call in calls_in(block)])
+        return found
+
+
+@remembered
+def call_graph(unit: b.Unit) -> CallGraph:
+    return CallGraph(unit)

@@ -1,0 +1,54 @@
+"""How long each value must wait for the previous round of its loop.
+
+A processor overlaps the rounds of a loop, so its speed is set by the chains of instructions that
+lead from one round to the next. A counter is no such chain, as it runs ahead of the rest.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+
+from languages.blocks import forms as b
+from languages.blocks.operands import reads
+from languages.kit import remembered
+from passes.analysis.flow.definitions import arguments, definition, in_order, is_reentered
+
+EARLY = -1  # It waits for nothing.
+CYCLES = {"mul": 3, "div": 6, "rem": 8, "udiv": 4, "urem": 8}
+
+
+@remembered
+def lateness(function: b.Function) -> dict[str, int]:
+    """Rough cycles since the start of the round, for the variables that are not `EARLY`."""
+    late: dict[str, int] = {}
+    for block in in_order(function):
+        for param in block.params:
+            args = arguments(function)[param.name]
+            if not is_reentered(function, block.label):
+                late[param.name] = max(late.get(getattr(arg, "name", ""), EARLY) for arg in args)
+            elif not any(is_step(definition(arg, function), param) for arg in args):
+                late[param.name] = 0
+        if late:
+            late.update(finishing_times(block.body, late))
+    return late
+
+
+def finishing_times(body: Iterable[b.Stmt], before: Mapping[str, int]) -> dict[str, int]:
+    late: dict[str, int] = {}
+    for stmt in body:
+        if type(stmt) is b.Assign:
+            start = EARLY
+            for name in reads(stmt):
+                start = max(start, late.get(name) or before.get(name, EARLY))
+            if start != EARLY:
+                late[stmt.dest.name] = start + CYCLES.get(getattr(stmt.value, "op", ""), 1)
+    return late
+
+
+def is_step(expr: b.Expr | None, param: b.Var) -> bool:
+    return (
+        type(expr) is b.Binary
+        and expr.op == "add"
+        and expr.left == param
+        and type(expr.right) is b.Int
+    )

@@ -1,0 +1,1 @@
+"""Memory. Passes ask `accesses`, which builds on `aliasing`, which builds on `origins`."""

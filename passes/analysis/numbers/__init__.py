@@ -1,0 +1,1 @@
+"""What is known of numbers at compile time. `ranges` builds on `intervals`."""

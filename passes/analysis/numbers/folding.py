@@ -1,0 +1,59 @@
+"""Evaluating at compile time what has only constant operands."""
+
+from __future__ import annotations
+
+import math
+
+from languages.blocks import forms as b
+from languages.blocks.arithmetic import comparison, conversion, operation
+from languages.blocks.types import FLOATS, VECTORS, plain
+from languages.execution.faults import UNSET, Fault
+
+NUMBERS = (b.Int, b.Float)
+CONSTANTS = (b.Int, b.Float, b.Symbol, b.Slot)
+EXACT = {"add": int.__add__, "sub": int.__sub__, "mul": int.__mul__}
+
+
+def decide(test: str, left: b.Atom, right: b.Atom) -> bool | None:
+    """Whether a test holds, if its operands are numbers."""
+    if (type(left) is b.Int or type(left) is b.Float) and type(right) is type(left):
+        return comparison(test, left.type)(left.value, right.value)
+    return None
+
+
+def fold(expr: b.Expr) -> b.Atom | None:
+    """The atom that an expression comes to, if its constant operands settle that."""
+    if type(expr) is b.Load or type(getattr(expr, "left", None)) is b.Var:
+        return None  # Most expressions: spare them the cases below.
+    match expr:
+        case b.Binary(op, left, right):
+            if (type(left) is b.Int or type(left) is b.Float) and type(right) is type(left):
+                try:
+                    return number(operation(op, left.type)(left.value, right.value), left.type)
+                except Fault:
+                    return None
+            if (type(left) is b.Symbol or type(left) is b.Slot) and type(right) is b.Int:
+                offset = EXACT[op](left.offset, right.value) if op in ("add", "sub") else 1 << 31
+                return left.set(offset=offset) if abs(offset) < 1 << 30 else None
+        case b.Convert(op, result, b.Int() | b.Float() as operand) if result not in VECTORS:
+            return number(conversion(op, plain(operand.type), result)(operand.value), result)
+        case b.Unary(op, b.Int() | b.Float() as operand):
+            return number(operation(op, operand.type)(operand.value), operand.type)
+        case b.Compare(test, left, right) if (holds := decide(test, left, right)) is not None:
+            return b.Int(int(holds), "i32")
+        case b.Select(test, left, right) if (holds := decide(test, left, right)) is not None:
+            return expr.then if holds else expr.otherwise
+        case b.Checked(op, b.Int(x), b.Int(y)) if -(1 << 31) <= EXACT[op](x, y) < 1 << 31:
+            return b.Int(EXACT[op](x, y), "i32")
+    return None
+
+
+def number(value: float, type: b.Type) -> b.Atom | None:
+    """An unset result and a NaN are left to the machine: processors differ in them."""
+    if value is UNSET or math.isnan(value):
+        return None
+    return b.Float(value, type) if type in FLOATS else b.Int(int(value), plain(type))
+
+
+def is_constant(atom: b.Atom | None, value: int) -> bool:
+    return type(atom) is b.Int and atom.value == value

@@ -1,0 +1,1 @@
+"""Egg-Eater's tagged values: its `tuples`, the `cases` of a type, and their `inference`."""

@@ -1,0 +1,207 @@
+"""Whole-program type inference for Egg-Eater: what each variable may hold, at each statement.
+
+Types start empty, and flow along assignments, jumps, calls and returns, and into and out of the
+elements of each site's tuples, until none grows. A use of a variable sees only the cases that get
+past the tests above it: after `list == false` has failed, `list` is a tuple.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any
+
+from languages.blocks import forms as b
+from languages.blocks.flow import blocks_by_label, graph
+from languages.blocks.operands import jumps, reads
+from languages.egg.values import EQUAL, PRINT
+from languages.kit import here, remembered
+from passes.analysis.flow.calls import callee_name
+from passes.analysis.tags.cases import NUMBER, RAW, Cases, Tester, members
+from passes.analysis.tags.tuples import in_heap
+from passes.editing.edits import with_blocks, with_body
+from passes.editing.optimization import with_functions
+
+
+class Point:
+    """A statement, an end or a jump, with the cases that can reach it for each variable."""
+
+    __slots__ = ("form", "function", "passed", "waiting")
+
+    def __init__(self, function: b.Function, form: b.Stmt | b.End, passed: dict[str, int]) -> None:
+        self.function, self.form, self.passed, self.waiting = function, form, passed, True
+
+
+def tester(form: b.Stmt | b.End) -> Tester | None:
+    inner = form.value if type(form) is b.Assign else form
+    return inner if isinstance(inner, Tester) else None
+
+
+class Inference:
+    def __init__(self, unit: b.Unit) -> None:
+        self.cases = Cases(unit)
+        self.functions = {function.name: function for function in unit.functions}
+        # By (function, variable), by (site, offset), and for a function's result by its name.
+        self.types: dict[Hashable, int] = defaultdict(int)
+        self.readers: dict[Hashable, dict[Point, None]] = defaultdict(dict)
+        self.points: dict[tuple[str, str], list[Point]] = {}  # By function and label.
+        self.work: deque[Point] = deque()
+        for function in unit.functions:
+            self.add_points(function)
+        while self.work:
+            point = self.work.popleft()
+            point.waiting = False
+            self.flow(point)
+
+    def add_points(self, function: b.Function) -> None:
+        """Go down the dominator tree, narrowing variables by the tests that are passed."""
+        flow, passed = graph(function), dict[str, int]()
+
+        def point(form: b.Stmt | b.End) -> Point:
+            names = reads(form)
+            if test := tester(form):
+                names = names + [var.name for var, _ in self.cases.splits(test, function)]
+            return Point(function, form, {name: passed[name] for name in names if name in passed})
+
+        def narrow(test: Tester, holds: bool) -> list[tuple[str, int]]:
+            undo = []
+            for var, split in self.cases.splits(test, function):
+                undo.append((var.name, before := passed.get(var.name, -1)))
+                passed[var.name] = before & (split.holds if holds else split.fails)
+            return undo
+
+        def visit(block: b.Block) -> None:
+            undo, points = [], []
+            if len(sources := flow.predecessors[block.label]) == 1:
+                entered_by = blocks_by_label(function)[sources[0]].end
+                if type(entered_by) is b.Branch:
+                    undo += narrow(entered_by, entered_by.then.label == block.label)
+            for stmt in block.body:
+                points.append(point(stmt))
+                if type(stmt) is b.Guard:
+                    undo += narrow(stmt, True)
+            self.points[function.name, block.label] = points = [*points, point(block.end)]
+            self.work += points
+            if type(block.end) is b.Branch:
+                for jump, holds in zip(jumps(block.end), (True, False), strict=True):
+                    on_edge = narrow(block.end, holds)
+                    self.work.append(point(jump))
+                    passed.update(reversed(on_edge))
+            for child in flow.dominated[block.label]:
+                visit(blocks_by_label(function)[child])
+            passed.update(reversed(undo))
+
+        visit(function.blocks[0])
+
+    def at(self, point: Point, atom: b.Atom) -> int:
+        """The type of an atom at a point."""
+        if type(atom) is b.Var:
+            declared = self.read(point, (point.function.name, atom.name))
+            return declared & point.passed.get(atom.name, -1)
+        return self.cases.of_constant(atom.value) if type(atom) is b.Int else self.cases.all
+
+    def read(self, point: Point, place: Hashable) -> int:
+        self.readers[place][point] = None
+        return self.types[place]
+
+    def grow(self, place: Hashable, cases: int) -> None:
+        if cases & ~self.types[place]:
+            self.types[place] |= cases
+            for reader in self.readers[place]:
+                if not reader.waiting:
+                    reader.waiting = True
+                    self.work.append(reader)
+
+    def flow(self, point: Point) -> None:
+        own = point.function.name
+        match point.form:
+            case b.Assign(dest, b.Allocate()):
+                self.grow((own, dest.name), self.cases.sites[own, dest.name])
+            case b.Assign(dest, value):
+                self.grow((own, dest.name), self.evaluate(point, value))
+            case b.Store(_, b.Address(b.Var(whole, "value"), offset), value):
+                # The bounds checks keep a computed index, here None, away from the length.
+                for place in (offset, None) if offset > 0 else (offset,):
+                    self.grow((self.cases.sites[own, whole], place), self.at(point, value))
+            case b.Jump(label, args):
+                self.bind(point, args, own, blocks_by_label(point.function)[label].params)
+            case b.Call(dest) as call:
+                result = self.call(point, call)
+                self.grow((own, dest and dest.name), result)
+            case b.TailCall() as call:
+                self.grow(own, self.call(point, call))
+            case b.Return(b.Atom() as value):
+                self.grow(own, self.at(point, value))
+
+    def bind(
+        self, point: Point, args: Sequence[b.Atom], owner: str, params: Sequence[b.Var]
+    ) -> None:
+        for arg, param in zip(args, params, strict=True):
+            self.grow((owner, param.name), self.at(point, arg))
+
+    def call(self, point: Point, call: b.Call | b.TailCall) -> int:
+        name = callee_name(call)
+        if name in self.functions:
+            self.bind(point, call.args, name, self.functions[name].params)
+            return self.read(point, name)
+        if name == PRINT:
+            return self.at(point, call.args[0])
+        return self.cases.booleans if name == EQUAL else self.cases.all
+
+    def evaluate(self, point: Point, expr: b.Expr) -> int:
+        def is_even(atom: b.Atom) -> bool:
+            return not self.at(point, atom) & ~self.cases.numbers
+
+        match expr:
+            case b.Atom():
+                return self.at(point, expr)
+            case b.Select(then=then, otherwise=otherwise):
+                return self.at(point, then) | self.at(point, otherwise)
+            case b.Binary(op, left, right) | b.Checked(op, left, right):
+                if op in ("add", "sub") and is_even(left) and is_even(right):
+                    return NUMBER
+                if op in ("mul", "and") and (is_even(left) or is_even(right)):
+                    return NUMBER
+                if op == "shl" and type(right) is b.Int and right.value > 0:
+                    return NUMBER
+            case b.Load(_, address) if in_heap(address):
+                return self.load(point, address)
+        return self.cases.all
+
+    def load(self, point: Point, address: b.Address) -> int:
+        whole, found = self.at(point, address.base), 0
+        if whole & RAW:
+            return self.cases.all
+        for site in members(whole & self.cases.tuples):
+            found |= self.read(point, (site, None if address.index else address.offset))
+        return found
+
+    def verdict(self, point: Point, test: Tester) -> bool | None:
+        """Whether a test holds, if it always goes the same way."""
+        for var, split in self.cases.splits(test, point.function):
+            possible = self.at(point, var)
+            if not possible & split.fails:
+                return True
+            if not possible & split.holds:
+                return False
+        return None
+
+
+@remembered
+def inferred(unit: b.Unit) -> Inference:
+    return Inference(unit)
+
+
+def map_points(unit: b.Unit, change: Callable[[Inference, Point], Any]) -> b.Unit:
+    """Replace each statement and end by what `change` gives for it. None deletes a statement."""
+    types, functions = inferred(unit), []
+    for function in unit.functions:
+        blocks = []
+        for block in function.blocks:
+            changed = []
+            for point in types.points[function.name, block.label]:
+                here.at = point.form.at
+                changed.append(change(types, point))
+            blocks.append(with_body(block, [stmt for stmt in changed[:-1] if stmt], changed[-1]))
+        functions.append(with_blocks(function, blocks))
+    return with_functions(unit, functions)

@@ -1,0 +1,1 @@
+"""Tools for writing a pass on SSA. Start with `optimization`, `edits` and `emitting`."""

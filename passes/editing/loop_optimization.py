@@ -1,0 +1,73 @@
+"""Declaring a pass from SSA to SSA by what it does to one loop."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from languages.analysis.graph import Loop
+from languages.blocks import forms as b
+from languages.blocks.flow import graph
+from languages.kit import Pass, here
+from languages.ssa import SSA
+from passes.analysis.flow.effects import pinned
+from passes.analysis.loops.counting import CountedLoop
+from passes.analysis.loops.shape import has_own_latch
+from passes.editing.edits import with_blocks
+from passes.editing.optimization import each_function, left_alone_by
+from passes.editing.repair import repair_ssa
+
+LARGEST_LOOP = 1000  # In statements. Beyond that, what a round costs is all that matters.
+MANY_LOOPS = 100  # In a function with more, one that is in no other is not worth its compile time.
+
+Improvement = Callable[[CountedLoop], Sequence[b.Block] | None]
+
+
+def loop_optimization(*, height: int = 1, times: int = 1) -> Callable[[Improvement], Pass]:
+    """Declare a pass that gives new blocks for a loop, or None. They may assign a variable twice.
+
+    It sees the loops with at most `height` levels, inner ones first, up to `times` times over.
+    """
+
+    def declare(improve: Improvement) -> Pass:
+        def run(function: b.Function, unit: b.Unit) -> b.Function:
+            for _ in range(times):
+                if improve in left_alone_by(function) or not graph(function).loops:
+                    break
+                improved = improve_loops(function, unit, improve, height)
+                if improved is function:
+                    left_alone_by(function).add(improve)
+                function = improved
+            return function
+
+        declared: Any = improve
+        return Pass(declared, each_function(run), SSA, SSA, ())
+
+    return declare
+
+
+def improve_loops(
+    function: b.Function, unit: b.Unit, improve: Improvement, height: int
+) -> b.Function:
+    if pinned(function):
+        return function
+    blocks: list[b.Block] = []
+    storage = list(function.storage)
+    heights: dict[Loop, int] = {}
+    for loop in reversed(graph(function).loops):
+        heights[loop] = 1 + max([heights[child] for child in loop.children], default=0)
+        is_minor = len(graph(function).loops) > MANY_LOOPS and not (loop.parent or loop.children)
+        if heights[loop] > height or is_minor or not has_own_latch(loop):
+            continue
+        names_used, counted = here.counter, CountedLoop(function, loop, unit)
+        here.at = counted.latch.end.at
+        if counted.size <= LARGEST_LOOP and not counted.header.cold and (new := improve(counted)):
+            blocks += new
+            storage += counted.storage
+            heights[loop] = height  # The loops around it wait until next time.
+        else:
+            here.counter = names_used  # So that an unchanged program stays the same object.
+    if not blocks:
+        return function
+    result = repair_ssa(with_blocks(function, blocks))
+    return result.set(storage=storage) if len(storage) > len(function.storage) else result
