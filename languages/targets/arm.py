@@ -15,16 +15,16 @@ from languages.blocks.arithmetic import conversion, operation, wrap
 from languages.blocks.forms import Kind, Symbol, Type
 from languages.blocks.types import SIZE, loaded
 from languages.execution.faults import UNSET
-from languages.machine.forms import Mem, Reg
+from languages.machine.forms import Mem
 from languages.machine.opcodes import DESTINATION, Opcode, Rule, bank_of, same
 from languages.machine.syntax import Syntax
 from languages.machine.target import Moves
-from languages.targets.risc import simple, store, within
+from languages.targets.common import READS_FLAGS, SETS_FLAGS, within
+from languages.targets.risc import simple, store
 
 Meaning = Callable[..., Any]
 Flags = tuple[bool, bool, bool, bool]
 
-READS_FLAGS, SETS_FLAGS = [(Reg("flags"), Rule(None))], [(Reg("flags"), Rule(None).written)]
 SHIFTS = {"shl": "lsl", "shr": "lsr", "sar": "asr"}
 ACCESSES = {"i8": ("sb", "b"), "u8": ("b", "b"), "i16": ("sh", "h"), "u16": ("h", "h")}
 

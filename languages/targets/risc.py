@@ -5,9 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from languages.blocks.arithmetic import operation
-from languages.blocks.forms import Type
-from languages.blocks.types import SIZE
 from languages.machine.opcodes import DESTINATION, Opcode, Rule, same
 
 # Between floats and the integers that take two registers on a 32-bit machine.
@@ -23,10 +20,6 @@ ANY_SYMBOL = Rule("i64", symbol=True)
 
 def numbered(prefix: str, *runs: range) -> list[str]:
     return [f"{prefix}{number}" for run in runs for number in run]
-
-
-def within(numbers: range) -> Rule:
-    return Rule("i32", immediate=numbers.__contains__)
 
 
 def or_zero(rule: Rule, zero_register: str) -> Rule:
@@ -64,9 +57,3 @@ def branch(
     return Opcode(
         name, text, [DESTINATION, *operands], holds, flow="branch", opposite=opposite, **more
     )
-
-
-def shift(op: str, type: Type) -> Callable[[int, int], int]:
-    """The meaning of a shift that looks only at the low bits of its count."""
-    by_less_than_width, bits = operation(op, type), 8 * SIZE[type]
-    return lambda value, count: by_less_than_width(value, count % bits)

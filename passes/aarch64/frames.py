@@ -31,5 +31,8 @@ def in_pairs(accesses: list[Instr]) -> list[Instr]:
     done: list[Instr] = []
     for access in accesses:
         pair = paired(done[-1], access, []) if done and done[-1].op == access.op else None
-        done[len(done) - bool(pair) :] = pair or [access]
+        if pair:
+            done[-1:] = pair
+        else:
+            done.append(access)
     return done

@@ -6,10 +6,9 @@ from languages.blocks.types import SIZE
 from languages.machine.forms import Instr, Mem
 from languages.machine.legality import is_legal
 from languages.targets.aarch64 import AARCH64
-from passes.backend.peephole_rules import Ahead
-from passes.risc.peepholes import common_rules
+from passes.backend.peephole_rules import Ahead, Rules
 
-rules = common_rules(AARCH64)
+rules = Rules()
 
 
 def paired(first: Instr, second: Instr, ahead: Ahead) -> list[Instr] | None:

@@ -8,8 +8,9 @@ from languages.blocks import forms as b
 from languages.blocks.arithmetic import conversion, unsigned, wrap
 from languages.blocks.types import SIZE, plain, type_of
 from languages.machine.forms import Imm, Label, Mem, Operand
+from passes.backend.selector import exponent, is_zero
 from passes.risc.arm import ArmSelector
-from passes.risc.selection import exponent, is_zero, tree
+from passes.risc.selection import tree
 
 RESIZING = {"sext": "sxtw", "zext": "mov.zext", "trunc": "mov.trunc"}
 
@@ -38,11 +39,8 @@ class Selection(ArmSelector):
     def flexible(self, name: str, kind: b.Type, first: Sequence[Operand], last: b.Atom) -> None:
         shift, value, count = self.shifted(last) or ("lsl", last, 0)
         op = f"{name}.{kind}.sxtw"
-        if (
-            shift != "lsl"
-            or type(value) is b.Int
-            or not (self.takes(op, count) and self.narrow(value))
-        ):
+        fits = shift == "lsl" and type(value) is not b.Int and self.takes(op, count)
+        if not (fits and self.narrow(value)):
             return super().flexible(name, kind, first, last)
         if count:
             self.absorb(last)
@@ -56,13 +54,9 @@ class Selection(ArmSelector):
         for name, how in widenings if op == "mul" else ():
             if self.narrow(left, how) and self.narrow(right, how):
                 return self.emit(name, dest, *[self.taken_narrow(x, how) for x in (left, right)])
-        if (
-            op == "shl"
-            and type(right) is b.Int
-            and self.takes("sbfiz", right.value)
-            and self.narrow(left)
-        ):
-            return self.emit("sbfiz", dest, self.taken_narrow(left), Imm(right.value))
+        match op, right:
+            case "shl", b.Int(count) if self.takes("sbfiz", count) and self.narrow(left):
+                return self.emit("sbfiz", dest, self.taken_narrow(left), Imm(count))
         return super().arithmetic(dest, op, left, right)
 
     def multiply_and(self, op: str, dest: b.Var, x: b.Atom, y: b.Atom, start: b.Atom) -> None:

@@ -13,7 +13,7 @@ from passes.backend.selector import Selector
 
 def select_vector(selector: Selector, stmt: b.Assign) -> None:
     def emit(name: str, dest: b.Var, *operands: b.Atom | Imm) -> b.Var:
-        registers = [each if type(each) is Imm else selector.variable(each) for each in operands]  # type: ignore[arg-type]
+        registers = [x if isinstance(x, Imm) else selector.variable(x) for x in operands]
         selector.emit(f"{name}.lanes", dest, *registers)
         return dest
 
@@ -49,6 +49,5 @@ def select_vector(selector: Selector, stmt: b.Assign) -> None:
                 test, then, otherwise = NEGATED[test], otherwise, then
             if test not in tests:
                 test, left, right = SWAPPED[test], right, left
-            selector.copy(
-                dest, emit("bsl", emit(tests[test], scratch, left, right), then, otherwise)
-            )
+            mask = emit(tests[test], scratch, left, right)
+            selector.copy(dest, emit("bsl", mask, then, otherwise))

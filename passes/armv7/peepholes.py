@@ -5,10 +5,9 @@ from __future__ import annotations
 from languages.machine.forms import Imm, Instr
 from languages.machine.legality import is_legal
 from languages.targets.armv7 import ARMV7
-from passes.backend.peephole_rules import Ahead
-from passes.risc.peepholes import common_rules
+from passes.backend.peephole_rules import Ahead, Rules
 
-rules = common_rules(ARMV7)
+rules = Rules()
 
 
 @rules.rule("add.i32 sub.i32", "cmp.i32")

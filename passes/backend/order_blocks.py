@@ -40,13 +40,9 @@ def without_detours(procedure: Procedure) -> Procedure:
     blocks, onward = {block.label: block for block in procedure.blocks}, dict[str, str]()
     for label in reversed(graph(procedure).order):
         body = blocks[label].body
-        if (
-            len(body) == 1
-            and (to := destination(body[0]))
-            and label not in procedure.frame.opened_in
-        ):
+        to = destination(body[0]) if len(body) == 1 else None
+        if to and label not in procedure.frame.opened_in:
             onward[label] = onward.get(to, to)
-
     if not onward:
         return procedure
     return map_blocks(procedure, lambda block: [redirect(instr, onward) for instr in block.body])
@@ -65,21 +61,17 @@ def layout(procedure: Procedure) -> list[str]:
         for label in flow.order
     }
     unlikely = {block.label for block in procedure.blocks if block.odds < 1}
+    headers = {loop.header for loop in flow.loops}
     order: list[str] = []
     ready = [(0, 0, 0, flow.entry)]  # Deepest in loops first, then most recently readied.
     while ready:
         order.append(label := heapq.heappop(ready)[-1])
-        for number, successor in enumerate(
-            flow.successors[label][:: -1 if label in unlikely else 1]
-        ):
+        successors = flow.successors[label][:: -1 if label in unlikely else 1]
+        for number, successor in enumerate(successors):
             waits_for[successor] -= 1
             if waits_for[successor] == 0 and successor not in cold:
-                starts_loop = (
-                    successor in flow.loop_of and flow.loop_of[successor].header == successor
-                )
-                heapq.heappush(
-                    ready, (starts_loop - flow.depth(successor), -len(order), number, successor)
-                )
+                depth = flow.depth(successor) - (successor in headers)  # A loop is entered last.
+                heapq.heappush(ready, (-depth, -len(order), number, successor))
     return order + [label for label in flow.order if label in cold]
 
 

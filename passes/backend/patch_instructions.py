@@ -34,7 +34,8 @@ class Patcher:
     def __init__(self, procedure: Procedure) -> None:
         self.procedure, self.target = procedure, target_record()
         self.busy: set[str] = set()  # The registers that the instruction at hand needs.
-        self.live: set[str] = set()
+        self.live: set[str] = set()  # After it.
+        self.is_branch = False
         self.fetched: dict[Any, Reg] = {}  # Where its operands have been put, to be read.
         self.before: list[Instr] = []
         self.after: list[Instr] = []
@@ -70,16 +71,13 @@ class Patcher:
         home, other = (dest, source) if type(dest) is Home else (source, dest)
         if type(home) is not Home or type(other) is not Reg:
             return move
-        op = (
-            self.target.moves[home.type].store
-            if home is dest
-            else self.target.moves[home.type].load
-        )
+        moves = self.target.moves[home.type]
+        op = moves.store if home is dest else moves.load
         return move if op == move.op else move.set(op=op)
 
     def mended(self, instr: Instr) -> list[Instr]:
         here.at, self.before, self.after, self.fetched = instr.at, [], [], {}
-        self.flow = self.target.opcodes[instr.op].flow
+        self.is_branch = self.target.opcodes[instr.op].flow == "branch"
         self.busy = {name for names in effect(instr) for name in names}
         rules, args = self.target.opcodes[instr.op].operands, list(instr.args)
         memory_is_taken = any(type(arg) is Mem for arg in args)
@@ -121,7 +119,7 @@ class Patcher:
         own = self.target.registers(self.procedure, bank_of(type))
         others = [r for r in own if r in allowed and f"%{r}" not in self.busy]
         dead = [r for r in others if f"%{r}" not in self.live and r not in self.untouched]
-        if self.flow == "branch":
+        if self.is_branch:
             # It would skip giving a borrowed register back. These two never hold a variable, and
             # the last is loaded last, so it may also serve to reach its own far operand.
             spare = (self.target.link_register, self.target.far_scratch)

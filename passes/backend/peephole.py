@@ -10,12 +10,13 @@ from languages.kit import here, rewrite
 from languages.machine import Reached
 from languages.machine.effects import map_blocks
 from languages.machine.forms import BasicBlock, Instr, Procedure
-from passes.backend.peephole_rules import rules_for_target
+from languages.targets import target_record
+from passes.backend.peephole_rules import rules_for
 
 
 @rewrite(Reached, Reached)
 def peephole(procedure: Procedure) -> Procedure:
-    rules = rules_for_target()
+    rules = rules_for(target_record())
 
     def improved(block: BasicBlock) -> list[Instr]:
         done: list[Instr] = []

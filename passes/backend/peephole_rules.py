@@ -12,7 +12,7 @@ from __future__ import annotations
 import pkgutil
 from collections import defaultdict
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from itertools import product
 from typing import TypeVar
 
@@ -50,24 +50,28 @@ class Rules:
         return None
 
 
-def rules_for_target() -> Rules:
-    return all_rules(target_record())
-
-
 @cache
-def all_rules(target: Target) -> Rules:
+def rules_for(target: Target) -> Rules:
     rules = Rules()
     own: Rules = pkgutil.resolve_name(f"passes.{target.family}.peepholes:rules")
     rules.table.update({key: list(each) for key, each in own.table.items()})
-
-    def forward_store(store: Instr, load: Instr, ahead: Ahead) -> list[Instr] | None:
-        """What was just stored in the frame is still in its register."""
-        (where, source), (dest, origin) = store.args, load.args
-        in_frame = type(where) is Mem and where.base == Reg(target.stack_pointer)
-        if in_frame and where == origin and dest == source:
-            return [store]
-        return None
-
-    for kind in (target.model.word, "i32", "f32", "f64"):
-        rules.rule(target.moves[kind].store, target.moves[kind].load)(forward_store)
+    for kind in dict.fromkeys((target.model.word, "i32", "f32", "f64")):
+        moves = target.moves[kind]
+        rules.rule(moves.store, moves.load)(partial(forward_store, moves.copy))
+        rules.rule(moves.copy, moves.copy)(no_move_back)
     return rules
+
+
+def forward_store(copy: str, store: Instr, load: Instr, ahead: Ahead) -> list[Instr] | None:
+    """What was just stored in the frame is still in its register."""
+    (where, source), (dest, origin) = store.args, load.args
+    in_frame = type(where) is Mem and where.base == Reg(target_record().stack_pointer)
+    if not in_frame or where != origin or type(source) is not Reg:
+        return None
+    return [store] if dest == source else [store, Instr(copy, [dest, source])]
+
+
+def no_move_back(there: Instr, back: Instr, ahead: Ahead) -> list[Instr] | None:
+    dest, source = there.args
+    both_registers = type(dest) is Reg and type(source) is Reg
+    return [there] if both_registers and list(back.args) == [source, dest] else None

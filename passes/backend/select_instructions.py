@@ -11,16 +11,74 @@ What is common to all targets is in `selector.py`; each one's rules are in its `
 
 from __future__ import annotations
 
-from languages.blocks.forms import Unit
-from languages.kit import transform
+import pkgutil
+
+from languages.blocks import forms as b
+from languages.kit import here, transform
 from languages.machine import Selected
-from languages.machine.forms import Module
+from languages.machine.forms import BasicBlock, Instr, Module, Procedure
 from languages.placed import Legal
-from passes.backend.selector import selector_for
+from languages.targets import target_record
+from passes.backend.selector import Selector, is_zero
+
+Piece = list[Instr | str]  # The code for one statement. A string starts a block with that label.
 
 
 @transform(Legal, Selected)
-def select_instructions(unit: Unit) -> Module:
-    selector = selector_for(unit)
-    procedures = [selector.procedure(function) for function in unit.functions]
+def select_instructions(unit: b.Unit) -> Module:
+    selector = pkgutil.resolve_name(f"passes.{target_record().family}.selection:Selection")(unit)
+    procedures = [select_function(function, selector) for function in unit.functions]
     return Module(procedures, [*unit.data, *selector.pool.values()], unit.runtime, unit.entry)
+
+
+def select_function(function: b.Function, selector: Selector) -> Procedure:
+    selector.enter_function(function)
+    selector.storage = list(function.storage)
+    blocks = [each for block in function.blocks for each in select_block(block, selector)]
+    procedure = Procedure(
+        function.name,
+        blocks,
+        selector.storage,
+        function.convention,
+        function.exported,
+        heap=selector.unit.runtime == "egg",
+        at=function.at,
+    )
+    return selector.finish(procedure, function)
+
+
+def select_block(block: b.Block, selector: Selector) -> list[BasicBlock]:
+    """Last statement first, so that a rule can absorb those that define its operands."""
+    selector.enter_block(block)
+    pieces: list[Piece] = []
+    for position, stmt in reversed(list(enumerate(selector.body))):
+        if type(stmt) is b.Comment:
+            annotate(pieces, stmt.text)
+        elif position not in selector.absorbed:
+            here.at, selector.position, selector.code = stmt.at, position, []
+            selector.statement(stmt)
+            pieces.append(selector.code)
+    bodies: dict[str, list[Instr]] = {block.label: (body := [])}
+    for piece in reversed(pieces):
+        for item in piece:
+            if isinstance(item, str):
+                body = bodies[item] = []
+            else:
+                body.append(item)
+    *inner, last = [BasicBlock(*each, block.cold, at=block.at) for each in bodies.items()]
+    return [*inner, last if (guess := odds(block.end)) == 1 else last.set(odds=guess)]
+
+
+def odds(end: b.End) -> float:
+    """Two numbers are seldom equal, and a number is seldom negative."""
+    if type(end) is not b.Branch:
+        return 1.0
+    seldom, often = ("lt", "ge") if is_zero(end.right) else ("eq", "ne")
+    return {seldom: 0.5, often: 2.0}.get(end.test, 1.0)
+
+
+def annotate(pieces: list[Piece], text: str) -> None:
+    """Put a comment on the instruction that follows it."""
+    piece = next(piece for piece in reversed(pieces) if piece)
+    assert isinstance(piece[0], Instr)
+    piece[0] = piece[0].set(comment="; ".join(filter(None, [text, piece[0].comment])))

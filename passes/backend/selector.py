@@ -1,54 +1,37 @@
-"""The part of instruction selection that all targets share: copies, calls, addresses and blocks.
+"""The rules of instruction selection that all targets share: copies, calls and addresses.
 
-A target's `Selector` says what to emit for each operation. Statements are visited last first, so
-that a rule can `absorb` the statement that defines its operand, as a multiply-add does.
+A target's `Selection` derives from `Selector`, and says what to emit for each operation.
 """
 
 from __future__ import annotations
 
-import pkgutil
 from abc import ABC, abstractmethod
-from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
 from languages.blocks import forms as b
-from languages.blocks.arithmetic import DIVISIONS, NEGATED, wrap
+from languages.blocks.arithmetic import NEGATED, SWAPPED, wrap
 from languages.blocks.builder import temporary
-from languages.blocks.operands import reads, statements, written
 from languages.blocks.types import SIZE, VECTORS, loaded, type_of
-from languages.kit import fresh, here
+from languages.kit import fresh
 from languages.machine.effects import map_operands
-from languages.machine.forms import (
-    BasicBlock,
-    Imm,
-    Instr,
-    Label,
-    Mem,
-    Operand,
-    Procedure,
-    Reg,
-    Site,
-)
+from languages.machine.forms import Imm, Instr, Label, Mem, Operand, Procedure, Reg, Site
 from languages.placed.forms import Get, Invoke, Leave, Put, TailInvoke
 from languages.targets import target_record
+from passes.backend.lookback import Lookback
 
-ABSORBING_REACH = 6  # How many statements back a rule may look.
+Dest = b.Var | Reg
+
 POOL = "pool.constant."  # Starts the name of each constant that is kept in memory.
 
 
-def selector_for(unit: b.Unit) -> Selector:
-    rules = pkgutil.resolve_name(f"passes.{target_record().family}.selection:Selection")
-    return rules(unit)  # type: ignore[no-any-return]
-
-
-class Selector(ABC):
+class Selector(Lookback, ABC):
     def __init__(self, unit: b.Unit) -> None:
         self.unit, self.target = unit, target_record()
         self.word, self.heap_pointer = self.target.model.word, Reg(self.target.heap_pointer)
         self.own_symbols = {f.name for f in unit.functions} | {data.name for data in unit.data}
         self.pool: dict[Any, b.Data] = {}  # Constants that are loaded from memory.
-        self.position = 0  # Of the statement at hand, in its block.
+        self.storage: list[b.Storage] = []  # The frame of the function at hand.
         self.code: list[Instr | str] = []  # A string starts a block with that label.
         self.rules: dict[type, Callable[[b.Var, Any], None]] = {
             b.Binary: self.binary,
@@ -88,13 +71,13 @@ class Selector(ABC):
         """Go to `to` if the test holds, and else go on."""
 
     @abstractmethod
-    def load_float(self, dest: b.Var | Reg, value: b.Float) -> None: ...
+    def load_float(self, dest: Dest, value: b.Float) -> None: ...
 
     @abstractmethod
-    def load_address(self, dest: b.Var | Reg, of: b.Symbol | b.Slot) -> None: ...
+    def load_address(self, dest: Dest, of: b.Symbol | b.Slot) -> None: ...
 
     @abstractmethod
-    def add_constant(self, dest: b.Var | Reg, source: b.Var | Reg, amount: int) -> None:
+    def add_constant(self, dest: Dest, source: Dest, amount: int) -> None:
         """A 32-bit addition, for the heap pointer."""
 
     def vector(self, stmt: b.Assign) -> None:
@@ -113,7 +96,7 @@ class Selector(ABC):
         """Is it surely in the executable itself, and not in a shared library?"""
         return symbol.name in self.own_symbols or self.unit.runtime == "egg"
 
-    def copy(self, dest: b.Var | Reg, source: b.Atom) -> None:
+    def copy(self, dest: Dest, source: b.Atom) -> None:
         if type(source) is b.Var:
             if source != dest:
                 self.move(dest, source, source.type)
@@ -133,40 +116,24 @@ class Selector(ABC):
         self.assign(dest, value)
         return dest
 
-    def definition(self, atom: b.Atom) -> b.Expr | None:
-        """What a variable was just set to, if it has no other use and could be computed here."""
-        if type(atom) is not b.Var or self.uses[atom.name] != 1:
-            return None
-        changed, memory_changed = set[str](), False
-        for index in range(self.position - 1, max(self.position - 1 - ABSORBING_REACH, -1), -1):
-            stmt = self.body[index]
-            dest = written(stmt)
-            if dest is not None and dest.name == atom.name:
-                assert isinstance(stmt, b.Assign)
-                value = stmt.value
-                if type(value) is b.Load and (memory_changed or value.volatile):
-                    return None
-                movable = type(value) in (b.Binary, b.Unary, b.Convert, b.Load)
-                if not movable or not changed.isdisjoint(reads(stmt)) or may_trap(value):
-                    return None
-                self.found[atom.name] = index
-                return value
-            if type(stmt) not in (b.Assign, b.Store, b.Guard):
-                return None
-            memory_changed |= type(stmt) is b.Store
-            changed.add(dest.name if dest else "")
-        return None
-
-    def absorb(self, atom: b.Atom) -> None:
-        """Drop the statement that `definition` found: the rule does its work."""
-        assert isinstance(atom, b.Var)
-        self.absorbed.add(self.found[atom.name])
+    def tested(self, test: b.Test, left: b.Atom, right: b.Atom) -> tuple[b.Test, b.Atom, b.Atom]:
+        """The same test, with any constant on the right, and `x & y == 0` as one of bits."""
+        if type(left) in (b.Int, b.Float):
+            test, left, right = SWAPPED[test], right, left
+        if test in ("eq", "ne") and is_zero(right):
+            match self.definition(left):
+                case b.Binary("and", value, mask):
+                    self.absorb(left)
+                    return self.tested("clear" if test == "eq" else "any", value, mask)
+        return test, left, right
 
     def pooled(self, value: b.Float) -> b.Symbol:
         if value not in self.pool:
             size, piece = SIZE[value.type], b.Values(0, value.type, [value])
             self.pool[value] = b.Data(f"{POOL}{len(self.pool)}", size, size, [piece], readonly=True)
         return b.Symbol(self.pool[value].name)
+
+    # Addresses.
 
     def memory(self, address: b.Address, kind: b.Kind) -> Mem:
         """An operand for the address, once whatever the machine cannot add has been added."""
@@ -197,9 +164,9 @@ class Selector(ABC):
         return Mem(start, offset, None if index is None else self.variable(index), scale)
 
     def times(self, index: b.Atom, scale: int) -> b.Binary:
-        if scale & (scale - 1) or scale <= 0:
+        if (bits := exponent(scale)) is None:
             return b.Binary("mul", index, b.Int(scale, self.word))
-        return b.Binary("shl", index, b.Int(scale.bit_length() - 1, self.word))
+        return b.Binary("shl", index, b.Int(bits, self.word))
 
     def whole(self, base: b.Atom) -> b.Atom:
         narrow = self.word == "i64" != type_of(base)
@@ -246,7 +213,7 @@ class Selector(ABC):
         """A heap check need not copy the heap pointer, which no variable can be merged with."""
         if self.unit.runtime != "egg" or type(atom) is not b.Var or self.uses[atom.name] != 1:
             return
-        for index in reversed(range(max(0, self.position - ABSORBING_REACH), self.position)):
+        for index in self.earlier():
             stmt = self.body[index]
             if stmt == b.Assign(atom, b.HeapPointer()):
                 self.absorbed.add(index)
@@ -258,13 +225,6 @@ class Selector(ABC):
                 ]
             if type(stmt) is not b.Assign or type(stmt.value) is not b.Load:
                 return
-
-    def age(self, atom: b.Atom) -> int:
-        """How many statements ago a variable was set, as far back as rules may look."""
-        for age in range(1, min(self.position, ABSORBING_REACH) + 1):
-            if written(self.body[self.position - age]) == atom:
-                return age
-        return ABSORBING_REACH + 1
 
     def site(self, site: Site) -> Site:
         """The site, naming whole registers."""
@@ -278,12 +238,11 @@ class Selector(ABC):
         return site.set(arguments=arguments, results=results)
 
     def invoke(self, call: Invoke) -> None:
+        site = self.site(call.site)
         if type(call.callee) is b.Symbol:
-            self.emit(self.target.call, call.callee, site=self.site(call.site))
+            self.emit(self.target.call, call.callee, site=site)
         else:
-            self.emit(
-                self.target.call_indirect, self.variable(call.callee), site=self.site(call.site)
-            )
+            self.emit(self.target.call_indirect, self.variable(call.callee), site=site)
 
     def statement(self, stmt: b.Stmt | b.End) -> None:
         if type(stmt) is b.Assign:  # Much the commonest.
@@ -311,61 +270,15 @@ class Selector(ABC):
                 self.copy(self.heap_pointer, value)
         return None
 
-    # The walk.
-
-    def procedure(self, function: b.Function) -> Procedure:
-        self.uses = Counter([name for stmt in statements(function) for name in reads(stmt)])
-        self.storage = list(function.storage)
-        blocks = [each for block in function.blocks for each in self.blocks(block)]
-        has_heap = self.unit.runtime == "egg"
-        return Procedure(
-            function.name,
-            blocks,
-            self.storage,
-            function.convention,
-            function.exported,
-            has_heap,
-            at=function.at,
-        )
-
-    def blocks(self, block: b.Block) -> list[BasicBlock]:
-        self.body: list[b.Stmt | b.End] = [*block.body, block.end]
-        self.absorbed: set[int] = set()
-        self.found: dict[str, int] = {}
-        pieces: list[list[Instr | str]] = []
-        for position, stmt in reversed(list(enumerate(self.body))):
-            self.position = position
-            if type(stmt) is b.Comment:
-                annotate(pieces, stmt.text)
-            elif self.position not in self.absorbed:
-                here.at, self.code = stmt.at, []
-                self.statement(stmt)
-                pieces.append(self.code)
-        bodies: dict[str, list[Instr]] = {block.label: (body := [])}
-        for piece in reversed(pieces):
-            for item in piece:
-                if type(item) is str:
-                    body = bodies[item] = []
-                else:
-                    body.append(item)  # type: ignore[arg-type]
-        *inner, last = [BasicBlock(*each, block.cold, at=block.at) for each in bodies.items()]
-        return [*inner, last if (guess := odds(block.end)) == 1 else last.set(odds=guess)]
+    def finish(self, procedure: Procedure, function: b.Function) -> Procedure:
+        """A last look at what has been selected for a function."""
+        return procedure
 
 
-def odds(end: b.End) -> float:
-    """Two numbers are seldom equal, and a number is seldom negative."""
-    if type(end) is not b.Branch:
-        return 1.0
-    on_sign = type(end.right) is b.Int and end.right.value == 0
-    return ({"lt": 0.5, "ge": 2.0} if on_sign else {"eq": 0.5, "ne": 2.0}).get(end.test, 1.0)
+def is_zero(atom: b.Atom) -> bool:
+    return type(atom) is b.Int and atom.value == 0
 
 
-def may_trap(value: b.Expr) -> bool:
-    return type(value) is b.Binary and value.op in DIVISIONS
-
-
-def annotate(pieces: list[list[Instr | str]], text: str) -> None:
-    """Put a comment on the instruction that follows it."""
-    piece = next(piece for piece in reversed(pieces) if piece)
-    assert isinstance(piece[0], Instr)
-    piece[0] = piece[0].set(comment="; ".join(filter(None, [text, piece[0].comment])))
+def exponent(number: int) -> int | None:
+    """The n for which the number is 2**n."""
+    return number.bit_length() - 1 if number > 0 and number.bit_count() == 1 else None

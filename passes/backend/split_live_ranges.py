@@ -57,9 +57,8 @@ class Splitter(Pressure):
                     body[-1:-1] = moves
                 else:
                     cold = block.cold or self.blocks[successor].cold
-                    bridges.append(
-                        BasicBlock(fresh("edge"), [*moves, self.target.jump_to(successor)], cold)
-                    )
+                    moves.append(self.target.jump_to(successor))
+                    bridges.append(BasicBlock(fresh("edge"), moves, cold))
                     body = [redirect(instr, {successor: bridges[-1].label}) for instr in body]
             blocks += [block.set(body=body), *bridges]
         return self.procedure.set(blocks=blocks)
@@ -69,9 +68,9 @@ class Splitter(Pressure):
 
     def keep(self, name: str) -> list[Instr]:
         own = self.variables[name]
-        return (
-            [] if name in self.constants else [self.target.move(self.keeper(name), own, own.type)]
-        )
+        if name in self.constants:
+            return []
+        return [self.target.move(self.keeper(name), own, own.type)]
 
     def fetch(self, name: str) -> Instr:
         own = self.variables[name]
@@ -82,6 +81,7 @@ class Splitter(Pressure):
         return keeps + [self.fetch(name) for name in sorted(need.ready - have.ready)]
 
     def start(self, label: str) -> State:
+        """The state in which a block begins: the one that costs its edges least."""
         live = self.variables.keys() & self.liveness.live_in(label)
         edges = [
             (self.frequency[p], self.ends[p])
@@ -104,13 +104,12 @@ class Splitter(Pressure):
                     state.ready.add(name)
                 if name not in state.ready or (edges and keeping == 0):
                     state.kept.add(name)
-        return (
-            self.entering(self.small_loops[label], state, live)
-            if label in self.small_loops
-            else state
-        )
+        if label in self.small_loops:
+            return self.entering(self.small_loops[label], state, live)
+        return state
 
     def entering(self, loop: Loop, state: State, live: set[str]) -> State:
+        """A loop that calls has only what it writes ready; a crowded one, only what it reads."""
         read, written = self.touched(loop)
         if loop.header not in self.quiet:
             ready = live & written
@@ -120,6 +119,7 @@ class Splitter(Pressure):
         return State(ready, state.kept - written | live - ready)
 
     def walk(self, label: str) -> list[Instr]:
+        """A block's body, with what outlives a call kept before it, and fetched when next read."""
         block = self.blocks[label]
         self.starts[label] = start = self.start(label)
         ready, kept = self.ends[label] = State(set(start.ready), set(start.kept))
@@ -131,9 +131,8 @@ class Splitter(Pressure):
             (reads, writes), here.at = effect(instr), instr.at
             for name in reads:
                 if name in kept and name not in ready:
-                    if name in last_reads[index] and (
-                        direct := self.reading_keeper(body[index], name)
-                    ):
+                    is_last = name in last_reads[index]
+                    if is_last and (direct := self.reading_keeper(body[index], name)):
                         body[index] = direct
                     else:
                         before[min(index, first_exit)].append(self.fetch(name))
@@ -151,10 +150,8 @@ class Splitter(Pressure):
 
     def endings(self, block: BasicBlock) -> tuple[list[set[str]], dict[int, set[str]]]:
         """What each instruction reads for the last time before a call; what outlives each call."""
-        live, soon = (
-            set(self.liveness.live_out(block.label)),
-            set(self.liveness.live_out(block.label)),
-        )
+        live = set(self.liveness.live_out(block.label))
+        soon = set(live)  # Those that are wanted before the next call.
         last_reads, survivors = [], {}
         for index, instr in reversed(list(enumerate(block.body))):
             reads, writes = effect(instr)

@@ -16,12 +16,10 @@ class Frames(frames.Frames):
 
     def finish(self, procedure: Procedure) -> Procedure:
         procedure, count = super().finish(procedure), 0
-        map = COMPACT if procedure.name == ENTRY else DEFAULT
+        memory = COMPACT if procedure.name == ENTRY else DEFAULT
         for instr in instructions(procedure):
             count += self.most_bytes(instr) // 4
-            if count > map.instructions:
-                message = (
-                    f"RARS's {map.name} memory map has room for {map.instructions:,} instructions"
-                )
-                raise CompileError(f"{message}, which end before here", instr.at)
+            if count > memory.instructions:
+                room = f"room for {memory.instructions:,} instructions, which end before here"
+                raise CompileError(f"RARS's {memory.name} memory map has {room}", instr.at)
         return procedure

@@ -7,12 +7,11 @@ from languages.blocks.helpers import WIDE_DIVISIONS
 from languages.blocks.types import round_up
 from languages.kit import Position
 from languages.library.lab import ENTRY, RESULT
-from languages.machine.forms import Procedure
 from languages.placed.forms import Invoke, Leave
 from languages.source import CompileError
 from languages.targets.rars.library import INPUT, routines
 from languages.targets.rars.limits import DEFAULT
-from passes.risc.selection import Dest
+from passes.backend.selector import Dest
 from passes.riscv import selection
 
 
@@ -49,11 +48,11 @@ class Selection(selection.Selection):
             )
             raise CompileError(message, at)
 
-    def procedure(self, function: b.Function) -> Procedure:
+    def enter_function(self, function: b.Function) -> None:
         if (size := sum(each.size for each in function.storage)) > len(DEFAULT.stack):
             message = f"RARS has a stack of {len(DEFAULT.stack):,} bytes, and this needs {size:,}"
             raise CompileError(message, function.at)
-        return super().procedure(function)
+        super().enter_function(function)
 
     def load_address(self, dest: Dest, of: b.Symbol | b.Slot) -> None:
         if isinstance(of, b.Symbol):

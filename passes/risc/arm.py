@@ -20,7 +20,8 @@ from languages.machine.forms import Imm, Instr, Label, Operand, Reg
 from languages.machine.legality import accepts
 from languages.machine.target import Target
 from languages.targets.arm import SHIFTS
-from passes.risc.selection import Dest, LoadStoreSelector, exponent, is_zero, tree
+from passes.backend.selector import Dest, exponent, is_zero
+from passes.risc.selection import LoadStoreSelector, tree
 
 NAMES = {"or": "orr", "xor": "eor", "div": "sdiv", **SHIFTS}
 CONDITION = {

@@ -9,13 +9,12 @@ from __future__ import annotations
 from abc import abstractmethod
 
 from languages.blocks import forms as b
-from languages.blocks.arithmetic import COMMUTATIVE, SWAPPED, conversion, wrap
+from languages.blocks.arithmetic import COMMUTATIVE, conversion, wrap
 from languages.blocks.types import FLOATS, SIZE, plain, type_of
-from languages.machine.forms import Imm, Mem, Operand, Reg
-from passes.backend.selector import Selector
+from languages.machine.forms import Imm, Mem, Operand
+from passes.backend.selector import Dest, Selector, exponent, is_zero
 
 SHIFTS = ("shl", "shr", "sar")
-Dest = b.Var | Reg
 
 
 class Subtree(b.Atom):
@@ -39,15 +38,6 @@ def widened(atom: b.Atom, how: b.Conversion = "sext") -> b.Atom:
     if type(atom) is b.Int:
         return b.Int(conversion(how, "i32", "i64")(atom.value), "i64")
     return Subtree(b.Convert(how, "i64", atom), "i64")
-
-
-def is_zero(atom: b.Atom) -> bool:
-    return type(atom) is b.Int and atom.value == 0
-
-
-def exponent(number: int) -> int | None:
-    """The n for which the number is 2**n."""
-    return number.bit_length() - 1 if number > 0 and number.bit_count() == 1 else None
 
 
 class LoadStoreSelector(Selector):
@@ -106,17 +96,6 @@ class LoadStoreSelector(Selector):
     def is_spent(self, atom: b.Atom, dest: b.Var) -> bool:
         """Is its value needed no more, so that the result can take over its register?"""
         return type(atom) is not b.Var or atom == dest or self.uses[atom.name] <= 1
-
-    def tested(self, test: b.Test, left: b.Atom, right: b.Atom) -> tuple[b.Test, b.Atom, b.Atom]:
-        """The same test, with any constant on the right, and `x & y == 0` as one of bits."""
-        if type(left) in (b.Int, b.Float):
-            test, left, right = SWAPPED[test], right, left
-        if test in ("eq", "ne") and is_zero(right):
-            match self.definition(left):
-                case b.Binary("and", value, mask):
-                    self.absorb(left)
-                    return self.tested("clear" if test == "eq" else "any", value, mask)
-        return test, left, right
 
     # Addresses.
 

@@ -25,11 +25,6 @@ class Frames(ShortBranchFrames):
 
     def most_bytes(self, instr: Instr) -> int:
         if instr.op == "li" and type(number := instr.args[1]) is Imm:
-            return (
-                4
-                if fits_12_bits(number.value)
-                else 8
-                if -(1 << 31) <= number.value < 1 << 31
-                else 32
-            )
+            is_narrow = -(1 << 31) <= number.value < 1 << 31
+            return 4 if fits_12_bits(number.value) else 8 if is_narrow else 32
         return 8 if instr.op.startswith("mv.") else 4 * LENGTHS.get(instr.op, 1)

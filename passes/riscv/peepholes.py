@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 from languages.machine.forms import Imm, Instr
-from languages.targets.riscv import RISCV64
-from passes.backend.peephole_rules import Ahead
-from passes.risc.peepholes import common_rules
+from passes.backend.peephole_rules import Ahead, Rules
 
-rules = common_rules(RISCV64)  # RV32's instructions are among RV64's.
+rules = Rules()
 
 
 @rules.rule("lw addw addiw subw mulw", "addiw")

@@ -14,7 +14,8 @@ from languages.targets.riscv.instructions import (
     WHOLE_REGISTER,
     WIDTH,
 )
-from passes.risc.selection import Dest, LoadStoreSelector, Subtree, exponent, is_zero, tree
+from passes.backend.selector import Dest, exponent, is_zero
+from passes.risc.selection import LoadStoreSelector, Subtree, tree
 
 ZERO = b.Int(0, "i32")
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from languages.machine.forms import Frame, Imm, Instr, Reg
-from languages.targets.x86.instructions import SUFFIX
+from languages.targets.x86.operands import SUFFIX
 from passes.backend.frames import FrameRules
 
 

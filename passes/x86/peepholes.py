@@ -52,13 +52,3 @@ def three_operands_by_lea(move: Instr, update: Instr, ahead: Ahead) -> list[Inst
         case _:
             return None
     return [Instr(f"lea{move.op[-1]}", [dest, address])]
-
-
-@rules.rule("movl", "movl")
-@rules.rule("movq", "movq")
-@rules.rule("movss", "movss")
-@rules.rule("movsd", "movsd")
-def no_move_back(there: Instr, back: Instr, ahead: Ahead) -> list[Instr] | None:
-    dest, source = there.args
-    both_registers = type(dest) is Reg and type(source) is Reg
-    return [there] if both_registers and list(back.args) == [source, dest] else None

@@ -17,17 +17,9 @@ from languages.machine.forms import Instr, Mem, Operand, Reg
 from languages.machine.opcodes import Opcode, Rule, bank_of, same
 from languages.targets import arm
 from languages.targets.aarch64.constants import building, fits_addition, is_bitmask
-from languages.targets.arm import READS_FLAGS, SETS_FLAGS, ArmTable, Meaning
-from languages.targets.risc import (
-    ANY_NUMBER,
-    ANY_SYMBOL,
-    branch,
-    numbered,
-    or_zero,
-    shift,
-    simple,
-    within,
-)
+from languages.targets.arm import ArmTable, Meaning
+from languages.targets.common import READS_FLAGS, SETS_FLAGS, shift, within
+from languages.targets.risc import ANY_NUMBER, ANY_SYMBOL, branch, numbered, or_zero, simple
 
 FAR = "x16"  # Kept back for far offsets and float constants. The linker's veneers use it too.
 REGISTERS = numbered("x", range(16), range(17, 30))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from languages.blocks.arithmetic import (
@@ -17,8 +18,7 @@ from languages.blocks.arithmetic import (
 from languages.machine.opcodes import Opcode, Rule, same
 from languages.machine.target import Moves
 from languages.targets.arm import ArmTable
-
-Lanes = Sequence[int]
+from languages.targets.common import products, with_lane, within
 
 VECTOR_MOVES = dict.fromkeys(("i32x4", "f32x4"), Moves("mov.lanes", "ldr.i32x4", "str.i32x4"))
 INTEGER = {"add": "add", "sub": "sub", "mul": "mul", "min": "smin", "max": "smax"}
@@ -45,7 +45,7 @@ def vector_instructions(table: ArmTable) -> list[Opcode]:
     plain = table.register("i32x4")
     whole, real = arranged(plain, "4s"), arranged(table.register("f32x4"), "4s")
     bits, pairs, low = (arranged(plain, each) for each in ("16b", "2d", "2s"))
-    count = Rule("i32", immediate=range(1, 32).__contains__)
+    count = within(range(1, 32))
 
     def binaries(names: dict[str, str], rule: Rule, result: Rule, meaning: Any) -> list[Opcode]:
         return [instruction(n, result, [rule, rule], meaning(op)) for op, n in names.items()]
@@ -70,35 +70,24 @@ def vector_instructions(table: ArmTable) -> list[Opcode]:
     ]
     for sign, extend in (("s", signed), ("u", unsigned)):
         opcodes += [
-            instruction(f"{sign}mull", pairs, [low, low], products(extend, 0)),
-            instruction(f"{sign}mull2", pairs, [whole, whole], products(extend, 2)),
+            instruction(f"{sign}mull", pairs, [low, low], products(extend, slice(2))),
+            instruction(f"{sign}mull2", pairs, [whole, whole], products(extend, slice(2, 4))),
         ]
     return [*opcodes, *to_and_from_scalars(table)]
-
-
-def products(extend: Callable[[int, int], int], first: int) -> Callable[[Lanes, Lanes], Lanes]:
-    """The products of two lanes from `first` on, each over two lanes."""
-
-    def meaning(left: Lanes, right: Lanes) -> Lanes:
-        exact = [extend(left[at], 32) * extend(right[at], 32) for at in (first, first + 1)]
-        return [signed(product >> shift, 32) for product in exact for shift in (0, 32)]
-
-    return meaning
 
 
 def to_and_from_scalars(table: ArmTable) -> list[Opcode]:
     vector = table.register("i32x4")
     integer, real = table.register("i32"), table.register("f32").copied
+
+    def fill(value: int) -> list[int]:
+        return [signed(value, 32)] * 4
+
     opcodes = []
     for element, given, taken in (("i32", integer, integer), ("f32", arranged(real, "s[0]"), real)):
-        fill = lambda value: [signed(value, 32)] * 4  # noqa: E731
         opcodes.append(instruction(f"dup.{element}", arranged(vector, "4s"), [given], fill))
         for at in range(4):
-            lane = arranged(vector, f"s[{at}]")
-
-            def insert(lanes: Lanes, value: int, at: int = at) -> Lanes:
-                return [*lanes[:at], signed(value, 32), *lanes[at + 1 :]]
-
+            lane, insert = arranged(vector, f"s[{at}]"), partial(with_lane, index=at)
             opcodes += [
                 instruction(f"ins.{element}.{at}", lane.updated, [given], insert),
                 instruction(f"mov.{element}.{at}", taken, [lane], operator.itemgetter(at)),

@@ -12,7 +12,8 @@ from languages.execution.faults import UNSET
 from languages.machine.forms import Imm, Instr, Mem, Reg
 from languages.machine.opcodes import Opcode, Rule, same
 from languages.targets import arm
-from languages.targets.arm import READS_FLAGS, SETS_FLAGS, ArmTable, Meaning
+from languages.targets.arm import ArmTable, Meaning
+from languages.targets.common import READS_FLAGS, SETS_FLAGS, choice
 from languages.targets.risc import ANY_NUMBER, ANY_SYMBOL, numbered, or_zero, simple
 
 FAR = "r12"  # Kept back for far offsets and float constants. The linker's veneers use it too.
@@ -110,12 +111,11 @@ class Table(ArmTable):
     def conditional(self, name: str) -> list[Opcode]:
         holds, x = arm.CONDITIONS[name], self.register("i32")
 
-        def choose(old: int, new: int, flags: arm.Flags) -> int:
-            return new if holds(flags) else old
-
         def move(mnemonic: str, type: Type, source: Rule) -> Opcode:
             operands = [self.register(type).updated.copied, source.copied]
-            return simple(mnemonic, operands, choose, f"mov.{name}.{type}", implicit=READS_FLAGS)
+            return simple(
+                mnemonic, operands, choice(holds), f"mov.{name}.{type}", implicit=READS_FLAGS
+            )
 
         set_text = f"mov {{0}}, #0\nmov{name} {{0}}, #1"
         return [

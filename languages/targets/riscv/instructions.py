@@ -12,17 +12,8 @@ from languages.blocks.forms import Kind, Symbol, Type
 from languages.blocks.types import SIZE
 from languages.machine.forms import Mem
 from languages.machine.opcodes import DESTINATION, Opcode, Rule, same
-from languages.targets.risc import (
-    ANY_NUMBER,
-    ANY_SYMBOL,
-    branch,
-    numbered,
-    or_zero,
-    shift,
-    simple,
-    store,
-    within,
-)
+from languages.targets.common import shift, within
+from languages.targets.risc import ANY_NUMBER, ANY_SYMBOL, branch, numbered, or_zero, simple, store
 
 FAR = "t6"  # Kept back for far offsets, far jumps and float constants.
 REGISTERS = numbered("a", range(8)) + numbered("t", range(6)) + numbered("s", range(12))

@@ -8,7 +8,7 @@ from languages.machine.target import Moves, Target
 from languages.targets import data_model
 from languages.targets.x86.instructions import instructions
 from languages.targets.x86.operands import AttSyntax, Operands, addresses
-from languages.targets.x86.vectors import VECTOR_MOVES, vector_instructions
+from languages.targets.x86.vectors import VECTOR_MOVES
 
 MOVES = {
     "i8": Moves("movl", "movsbl", "movb"),
@@ -36,7 +36,7 @@ def x86(
         name,
         family="x86",
         model=model,
-        opcodes=table(instructions(operands) + vector_instructions(operands)),
+        opcodes=table(instructions(operands)),
         syntax=AttSyntax(wide),
         allocatable={"general": general, "float": floats},
         stack_pointer=operands.sp.name,

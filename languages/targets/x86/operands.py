@@ -8,8 +8,16 @@ from typing import Any
 from languages.blocks.forms import Kind, Symbol, Type
 from languages.blocks.types import SIZE
 from languages.machine.forms import Mem, Reg
-from languages.machine.opcodes import Rule, bank_of
+from languages.machine.opcodes import Opcode, Rule, bank_of
 from languages.machine.syntax import Syntax
+
+SUFFIX = {"i32": "l", "i64": "q", "f32": "ss", "f64": "sd"}
+TWO = "{1}, {0}"  # AT&T syntax puts the destination last.
+
+
+def two(name: str, dest: Rule, source: Rule, meaning: Callable[..., Any], **more: Any) -> Opcode:
+    """An instruction of two operands. What follows a dot in its name is not printed."""
+    return Opcode(name, f"{name.partition('.')[0]} {TWO}", [dest, source], meaning, **more)
 
 
 def fits_32_bits(number: int) -> bool:
@@ -26,6 +34,7 @@ class Operands:
 
     def __init__(self, word: Type, general: list[str], floats: list[str]) -> None:
         self.word, self.wide = word, word == "i64"
+        self.integers: list[Type] = ["i32", "i64"] if self.wide else ["i32"]
         self.ax, self.cx, self.dx, self.sp = (
             Reg(("r" if self.wide else "e") + name) for name in ("ax", "cx", "dx", "sp")
         )

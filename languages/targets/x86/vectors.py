@@ -7,7 +7,7 @@ integer lanes. Only a move may touch memory: SSE's other instructions would need
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from languages.blocks.arithmetic import (
@@ -23,9 +23,8 @@ from languages.blocks.types import VECTORS
 from languages.machine.forms import Reg
 from languages.machine.opcodes import Opcode, Rule, same
 from languages.machine.target import Moves
+from languages.targets.common import Lanes, products, with_lane, within
 from languages.targets.x86.operands import Operands
-
-Lanes = Sequence[int]
 
 VECTOR_MOVES = {vector: Moves(*[f"movups.{lanes}"] * 3) for vector, (_, lanes) in VECTORS.items()}
 INTEGER = {
@@ -35,11 +34,9 @@ INTEGER = {
 SHIFT = {"shl": "pslld", "shr": "psrld", "sar": "psrad"}
 FLOAT = {op: f"{op}ps" for op in ("add", "sub", "mul", "div")}
 FLOAT_TEST = {"eq": "cmpeqps", "ne": "cmpneqps", "lt": "cmpltps", "le": "cmpleps"}
-BYTE = Rule("i32", immediate=range(256).__contains__)
-HALF = Rule("i32", immediate=range(2).__contains__)
-LANE = Rule("i32", immediate=range(4).__contains__)
-FIRST_LANE = Rule("i32", immediate=range(1).__contains__)
-INTO_LANE = Rule("i32", immediate=range(0, 64, 16).__contains__)  # The other bits clear lanes.
+BYTE, HALF, LANE, FIRST_LANE = (within(range(count)) for count in (256, 2, 4, 1))
+INTO_LANE = within(range(0, 64, 16))  # The other bits clear lanes.
+EVEN_LANES = slice(0, None, 2)
 
 
 def vector_instructions(x: Operands) -> list[Opcode]:
@@ -86,26 +83,14 @@ def on_lanes(x: Operands, integers: Type, floats: Type) -> list[Opcode]:
         binary("pminud", lanewise(lambda a, b: a if below(a, b) else b), whole, whole),
         binary("pmaxud", lanewise(lambda a, b: b if below(a, b) else a), whole, whole),
         binary("pandn", lanewise(lambda a, b: ~a & b), whole, whole),
-        binary("pmuldq", even_products(signed), whole, whole),
-        binary("pmuludq", even_products(unsigned), whole, whole),
+        binary("pmuldq", products(signed, EVEN_LANES), whole, whole),
+        binary("pmuludq", products(unsigned, EVEN_LANES), whole, whole),
         binary("blendps", blend_by_bits, whole, whole, BYTE),
         binary("blendvps", blend, whole, whole, whole if count == 8 else Rule(integers, ["xmm0"])),
         unary("pshufd", shuffle, whole, whole, BYTE),
         unary("cvtdq2ps", conversion("itof", integers, floats), real, whole),
         unary("cvttps2dq", conversion("ftoi", floats, integers), whole, real),
     ]
-
-
-def even_products(extend: Callable[[int, int], int]) -> Callable[[Lanes, Lanes], Lanes]:
-    """The even lanes' products, each over two lanes."""
-
-    def meaning(left: Lanes, right: Lanes) -> Lanes:
-        products = map(
-            operator.mul, *[[extend(x, 32) for x in each[::2]] for each in (left, right)]
-        )
-        return [signed(product >> shift, 32) for product in products for shift in (0, 32)]
-
-    return meaning
 
 
 def blend_by_bits(old: Lanes, new: Lanes, bits: int) -> Lanes:
@@ -122,13 +107,10 @@ def to_and_from_scalars(x: Operands, count: int) -> list[Opcode]:
     vector, integer, real = x.register("i32x4"), x.place("i32"), x.register("f32").copied
     changed = [vector.updated] if count == 4 else [vector.written, vector]
 
-    def insert(lanes: Lanes, value: int, index: int) -> Lanes:
-        return [*lanes[:index], signed(value, 32), *lanes[index + 1 :]]
-
     declared = {
         "movd": ([vector.written, integer], lambda value: (value, 0, 0, 0)),
-        "pinsrd": ([*changed, integer, LANE], insert),
-        "insertps": ([*changed, real, INTO_LANE], lambda old, bits, at: insert(old, bits, at >> 4)),
+        "pinsrd": ([*changed, integer, LANE], with_lane),
+        "insertps": ([*changed, real, INTO_LANE], lambda old, x, at: with_lane(old, x, at >> 4)),
         "pextrd": ([x.register("i32").written, vector, LANE], operator.getitem),
         "pshufd.fill": ([vector.written, real, FIRST_LANE], lambda bits, _: [signed(bits, 32)] * 4),
         "pshufd.lane": ([real.written, vector, LANE], operator.getitem),

@@ -1,0 +1,77 @@
+"""x86's flags, and the instructions that depend on them.
+
+Only a comparison sets flags that may be read: they are (equal, below, less, unordered). Checked
+arithmetic sets "overflow". Everything else that touches the real flags leaves both unset.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from languages.machine.forms import Reg
+from languages.machine.opcodes import DESTINATION, Opcode, Rule, same
+from languages.targets.common import READS_FLAGS, SETS_FLAGS, choice
+from languages.targets.x86.operands import SUFFIX, Operands, fits_32_bits, two
+
+Flags = tuple[bool, bool, bool, bool]
+
+FLAGS = ("flags", "overflow")
+OVERFLOW = Reg("overflow")
+
+# When each condition holds. They come in opposite pairs.
+CONDITIONS: dict[str, Callable[[Flags], bool]] = {
+    "e": lambda flags: flags[0],
+    "ne": lambda flags: not flags[0],
+    "b": lambda flags: flags[1],
+    "ae": lambda flags: not flags[1],
+    "be": lambda flags: flags[0] or flags[1],
+    "a": lambda flags: not (flags[0] or flags[1]),
+    "l": lambda flags: flags[2],
+    "ge": lambda flags: not flags[2],
+    "le": lambda flags: flags[0] or flags[2],
+    "g": lambda flags: not (flags[0] or flags[2]),
+    "p": lambda flags: flags[3],
+    "np": lambda flags: not flags[3],
+}
+
+
+def comparing(name: str, left: Rule, right: Rule, meaning: Callable[..., Flags]) -> Opcode:
+    return two(name, left, right, meaning, implicit=SETS_FLAGS, clobbers=["overflow"])
+
+
+def checking(name: str, dest: Rule, source: Rule, exact: Callable[[int, int], int]) -> Opcode:
+    def meaning(a: int, b: int) -> tuple[int, bool]:
+        return (result := exact(a, b)), not fits_32_bits(result)
+
+    sets_overflow = [(OVERFLOW, Rule(None).written)]
+    return two(f"{name}.checked", dest, source, meaning, implicit=sets_overflow, clobbers=["flags"])
+
+
+def conditional_instructions(x: Operands) -> list[Opcode]:
+    opcodes = [Opcode("jo", "jo {0}", [DESTINATION], same, [(OVERFLOW, Rule(None))], flow="branch")]
+    for number, name in enumerate(CONDITIONS):
+        opcodes += on_condition(x, name, opposite=list(CONDITIONS)[number ^ 1])
+    return opcodes
+
+
+def on_condition(x: Operands, name: str, opposite: str) -> list[Opcode]:
+    holds = CONDITIONS[name]
+
+    def set_and_widen(args: Sequence[Any], texts: list[str]) -> str:
+        byte, whole = texts[0].split()
+        return f"set{name} {byte}\nmovzbl {byte}, {whole}"
+
+    both_names = x.register("u8").written._replace(
+        kind="i32", show=lambda operand, show: f"{show(operand, 'u8')} {show(operand, 'i32')}"
+    )
+    jump = Opcode(f"j{name}", f"j{name} {{0}}", [DESTINATION], holds, READS_FLAGS, flow="branch")
+    opcodes = [
+        jump._replace(opposite=f"j{opposite}"),
+        Opcode(f"set{name}", set_and_widen, [both_names], holds, READS_FLAGS),
+    ]
+    for type in x.integers:
+        operands = x.register(type).copied.updated, x.place(type).copied
+        move = f"cmov{name}.{SUFFIX[type]}"
+        opcodes.append(two(move, *operands, choice(holds), implicit=READS_FLAGS))
+    return opcodes

@@ -1,0 +1,73 @@
+"""What a rule of instruction selection can see of the statements just before its own.
+
+    t: i32 = a * b
+    x: i32 = t + c        =>    madd x, a, b, c
+
+The rule for the sum asks for the `definition` of `t`, finds a product that nothing else reads, and
+so may `absorb` it. Statements are visited last first, so the product has no code yet.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from languages.blocks import forms as b
+from languages.blocks.arithmetic import DIVISIONS
+from languages.blocks.operands import contents, reads, statements, written
+
+REACH = 6  # How many statements back a rule may look.
+
+
+class Lookback:
+    def enter_function(self, function: b.Function) -> None:
+        self.uses = Counter([name for stmt in statements(function) for name in reads(stmt)])
+
+    def enter_block(self, block: b.Block) -> None:
+        self.body = contents(block)
+        self.position = len(self.body)  # Of the statement at hand.
+        self.absorbed: set[int] = set()
+        self.found: dict[str, int] = {}  # Where `definition` has found each variable set.
+
+    def earlier(self) -> range:
+        """The positions that a rule may look at, nearest first."""
+        return range(max(self.position - REACH, 0), self.position)[::-1]
+
+    def definition(self, atom: b.Atom) -> b.Expr | None:
+        """What a variable was just set to, if it has no other use and could be computed here."""
+        if type(atom) is not b.Var or self.uses[atom.name] != 1:
+            return None
+        changed, memory_changed = set[str](), False
+        for index in self.earlier():
+            stmt = self.body[index]
+            dest = written(stmt)
+            if dest is not None and dest.name == atom.name:
+                assert isinstance(stmt, b.Assign)
+                value = stmt.value
+                if type(value) is b.Load and (memory_changed or value.volatile):
+                    return None
+                movable = type(value) in (b.Binary, b.Unary, b.Convert, b.Load)
+                if not movable or not changed.isdisjoint(reads(stmt)) or may_trap(value):
+                    return None
+                self.found[atom.name] = index
+                return value
+            if type(stmt) not in (b.Assign, b.Store, b.Guard):
+                return None
+            memory_changed |= type(stmt) is b.Store
+            changed.add(dest.name if dest else "")
+        return None
+
+    def absorb(self, atom: b.Atom) -> None:
+        """Drop the statement that `definition` found: the rule does its work."""
+        assert isinstance(atom, b.Var)
+        self.absorbed.add(self.found[atom.name])
+
+    def age(self, atom: b.Atom) -> int:
+        """How many statements ago a variable was set, as far back as rules may look."""
+        for index in self.earlier():
+            if written(self.body[index]) == atom:
+                return self.position - index
+        return REACH + 1
+
+
+def may_trap(value: b.Expr) -> bool:
+    return type(value) is b.Binary and value.op in DIVISIONS

@@ -1,0 +1,134 @@
+"""Selection of x86's arithmetic and conversions."""
+
+from __future__ import annotations
+
+from languages.blocks import forms as b
+from languages.blocks.arithmetic import (
+    COMMUTATIVE,
+    DIVISIONS,
+    conversion,
+)
+from languages.blocks.builder import temporary
+from languages.blocks.types import FLOATS, SIZE
+from languages.machine.forms import Imm, Mem
+from languages.targets.x86.operands import fits_32_bits
+from passes.backend.selector import exponent
+from passes.x86.two_address import TwoAddressSelector, suffix
+
+
+class Arithmetic(TwoAddressSelector):
+    def binary(self, dest: b.Var, value: b.Binary) -> None:
+        op, left, right, s = value.op, value.left, value.right, suffix(dest)
+        if op in COMMUTATIVE:
+            left, right = self.commuted(dest, left, right)
+        if dest.type in FLOATS:
+            self.overwrite(op + s, dest, left, self.place(right))
+        elif op in DIVISIONS:
+            self.divide(dest, op, left, right)
+        elif op in ("mulh", "umulh"):
+            self.multiply_high(dest, op, left, right)
+        elif op in ("shl", "shr", "sar"):
+            self.shift(dest, op, left, right)
+        elif op == "mul":
+            self.multiply(dest, left, right)
+        elif op == "add":
+            self.add(dest, left, right)
+        else:
+            self.overwrite(op + s, dest, left, self.source(right))
+
+    def add(self, dest: b.Var, left: b.Atom, right: b.Atom) -> None:
+        """`base + (index << 2)` is as good as an address, which `lea` computes."""
+        for base, scaled in (left, right), (right, left):
+            match self.definition(scaled) if type(base) is not b.Int else None:
+                case b.Binary("shl", b.Var() as index, b.Int(1 | 2 | 3 as bits)):
+                    self.absorb(scaled)
+                    address = Mem(self.variable(base), 0, index, 1 << bits)
+                    return self.emit(f"lea{suffix(dest)}", dest, address)
+        return self.overwrite(f"add{suffix(dest)}", dest, left, self.source(right))
+
+    def multiply(self, dest: b.Var, left: b.Atom, right: b.Atom) -> None:
+        s = suffix(dest)
+        if type(right) is not b.Int or not fits_32_bits(right.value):
+            self.overwrite(f"imul{s}", dest, left, self.place(right))
+        elif right.value in (3, 5, 9):
+            factor = self.variable(left)
+            self.emit(f"lea{s}", dest, Mem(factor, 0, factor, right.value - 1))
+        elif (bits := exponent(right.value)) is not None:
+            self.overwrite(f"shl{s}", dest, left, Imm(bits))
+        else:
+            self.emit(f"imul{s}.3", dest, self.place(left), Imm(right.value))
+
+    def multiply_high(self, dest: b.Var, op: str, left: b.Atom, right: b.Atom) -> None:
+        if self.word == "i64" != dest.type:
+            widen: b.Conversion = "sext" if op == "mulh" else "zext"
+            factors = [
+                b.Int(conversion(widen, "i32", "i64")(each.value), "i64")
+                if type(each) is b.Int
+                else self.variable(b.Convert(widen, "i64", each))
+                for each in (left, right)
+            ]
+            product = self.variable(b.Binary("mul", *factors))
+            return self.convert(dest, b.Convert("high", "i32", product))
+        factor = self.place(left)
+        self.copy(self.ax, right)
+        self.emit(f"{'imul' if op == 'mulh' else 'mul'}{suffix(dest)}.wide", factor)
+        return self.move(dest, self.dx, dest.type)
+
+    def divide(self, dest: b.Var, op: str, left: b.Atom, right: b.Atom) -> None:
+        divisor = self.variable(right)
+        self.copy(self.ax, left)
+        if op[0] == "u":
+            self.move(self.dx, Imm(0), dest.type)
+        else:
+            self.emit("cqto" if dest.type == "i64" else "cltd")
+        self.emit(f"{'div' if op[0] == 'u' else 'idiv'}{suffix(dest)}", divisor)
+        self.move(dest, self.ax if op.endswith("div") else self.dx, dest.type)
+
+    def shift(self, dest: b.Var, op: str, left: b.Atom, count: b.Atom) -> None:
+        if type(count) is b.Int:
+            bits = Imm(count.value % (8 * SIZE[dest.type]))
+            return self.overwrite(op + suffix(dest), dest, left, bits)
+        result = temporary(dest.type)
+        self.copy(result, left)
+        self.copy(self.cx, count)
+        self.emit(op + suffix(dest), result, self.cx)
+        return self.copy(dest, result)
+
+    def checked(self, dest: b.Var, value: b.Checked) -> None:
+        left, right = value.left, value.right
+        if value.op != "sub":
+            left, right = self.commuted(dest, left, right)
+        op = "imul" if value.op == "mul" else value.op
+        self.overwrite(f"{op}l.checked", dest, left, self.source(right))
+        self.emit("jo", b.Symbol(value.error))
+
+    def unary(self, dest: b.Var, value: b.Unary) -> None:
+        if value.op in ("sext8", "sext16"):
+            name = "movsbl" if value.op == "sext8" else "movswl"
+            self.emit(name, dest, self.variable(value.operand))
+        elif dest.type in FLOATS:
+            sign_bit = self.variable(b.Float(-0.0, dest.type))
+            self.overwrite(f"xorps.{suffix(dest)}", dest, value.operand, sign_bit)
+        else:
+            self.copy(dest, value.operand)
+            self.emit(value.op + suffix(dest), dest)
+
+    def convert(self, dest: b.Var, value: b.Convert) -> None:
+        operand, before, after = value.operand, suffix(value.operand), suffix(dest)
+        if value.op == "high":
+            shifted = self.variable(b.Binary("shr", operand, b.Int(32, "i64")))
+            self.emit("movl.trunc", dest, shifted)
+        elif value.op == "bits":
+            name = "movd" if SIZE[dest.type] == 4 else "movq"
+            bank = "float" if dest.type in FLOATS else "integer"
+            self.emit(f"{name}.to_{bank}", dest, self.variable(operand))
+        else:
+            names = {
+                "sext": "movslq",
+                "zext": "movl.zext",
+                "trunc": "movl.trunc",
+                "itof": f"cvtsi2{after}{before}",
+                "ftoi": f"cvtt{before}2si.{after}",
+                "fconv": f"cvt{before}2{after}",
+            }
+            self.emit(names[value.op], dest, self.place(operand))
