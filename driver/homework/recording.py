@@ -20,7 +20,7 @@ from driver.homework.milestones import Milestone, check_choice
 from driver.job import Job, from_text
 from driver.options import DEFAULT_STEPS, Options
 from driver.pipeline import Stage, pipeline, position, run_stages, through
-from languages.kit import Form, Language, Program, descendants
+from languages.kit import Form, Language, Program, descendants, remembered
 from languages.source import CompileError
 
 
@@ -223,10 +223,16 @@ def measured(trial: Trial, step: Step, goal: Goal | None, stdin: bytes) -> Trial
 
 
 def steps_in(program: Program, language: Language, stdin: bytes) -> int:
-    """Noted on the program, as one pass's output is often the next one's input."""
-    if (key := language.interpreter) and key not in vars(program):
-        vars(program)[key] = observe(program, language, stdin, 100 * DEFAULT_STEPS).steps
-    return int(vars(program)[key]) if key else 0
+    counts = step_counts(program)
+    if (key := language.interpreter) and key not in counts:
+        counts[key] = observe(program, language, stdin, 100 * DEFAULT_STEPS).steps
+    return counts[key] if key else 0
+
+
+@remembered
+def step_counts(program: Program) -> dict[str, int]:
+    """Noted on the program by interpreter, as one pass's output is often the next one's input."""
+    return {}
 
 
 def check_forms(program: Program, parse: Stage, milestone: Milestone, path: str) -> None:

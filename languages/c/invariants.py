@@ -31,7 +31,7 @@ from languages.source import CompileError
 @remembered
 def forms_of(definition: Form) -> list[Any]:
     """Innermost first, so that a fault is reported where it starts."""
-    return all_parts(definition)[::-1]
+    return list(all_parts(definition))[::-1]
 
 
 def every(unit: c.Unit, *kinds: type) -> list[Any]:

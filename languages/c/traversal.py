@@ -3,59 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, TypeVar
 
 from languages.c import forms as c
-from languages.kit import Form
-from languages.kit.forms import VECTOR
-from languages.kit.traversal import child_fields, map_fields
+from languages.kit.traversal import Traversal
 
-F = TypeVar("F", bound=Form)
+# A form's parts are the expressions, statements and initializers directly in it.
+PARTS = Traversal(lambda form, field: field not in ("type", "result", "layouts"))
+parts, all_parts, map_parts = PARTS.children, PARTS.descendants, PARTS.map_children
 
-
-class PartFields(dict[type, tuple[str, ...]]):
-    def __init__(self, *, keep: Callable[[str], bool]) -> None:
-        self.keep = keep
-
-    def __missing__(self, form: type) -> tuple[str, ...]:
-        self[form] = tuple(name for name in child_fields(form) if self.keep(name))
-        return self[form]
-
-
-PARTS = PartFields(keep=lambda name: name not in ("type", "result", "layouts"))
-STATEMENTS = PartFields(keep=lambda name: name in ("body", "then", "otherwise", "step"))
-
-
-def map_parts(form: F, change: Callable[[Any], Any]) -> F:
-    """The form with `change` applied to each expression, statement and initializer in it."""
-    names = PARTS[type(form)]
-    return map_fields(form, names, change) if names else form
-
-
-def map_statements(form: F, change: Callable[[Any], Any]) -> F:
-    """A function or statement with `change` applied to each statement directly in it."""
-    names = STATEMENTS[type(form)]
-    return map_fields(form, names, change) if names else form
-
-
-def parts(form: Form, fields: PartFields = PARTS) -> list[Any]:
-    found: list[Any] = []
-    for name in fields[type(form)]:
-        value = getattr(form, name)
-        if type(value) is VECTOR:
-            found += value
-        elif value is not None:
-            found.append(value)
-    return found
-
-
-def all_parts(form: Form) -> list[Any]:
-    """The form and every part at any depth inside it, outermost first."""
-    found = [form]
-    for each in found:
-        if PARTS[type(each)]:
-            found += parts(each)
-    return found
+# These go from a function or a statement to the statements directly in it.
+STATEMENTS = Traversal(lambda form, field: field in ("body", "then", "otherwise", "step"))
+statements, all_statements = STATEMENTS.children, STATEMENTS.descendants
+map_statements = STATEMENTS.map_children
 
 
 def functions(unit: c.Unit) -> list[c.Function]:

@@ -35,7 +35,7 @@ from languages.c.types import (
     spelled,
     unqualified,
 )
-from languages.kit import Form
+from languages.kit import Form, remembered
 from languages.source import CompileError
 
 TYPED = frozenset({c.Int, c.Float, c.Var, c.Global, c.Address})
@@ -44,12 +44,12 @@ PLAIN = frozenset({Integer, Floating, Pointer, Void})
 
 def type_of(expr: Any) -> Type:
     """An array stays an array, and a variable keeps its qualifiers. Raises `CompileError`."""
-    if type(expr) in TYPED:
-        return expr.type  # type: ignore[no-any-return]
-    known = expr.__dict__  # As `remembered` does, but this is the front end's hottest function.
-    if "type_of" not in known:
-        known["type_of"] = RULES[type(expr)](expr)
-    return known["type_of"]  # type: ignore[no-any-return]
+    return expr.type if type(expr) in TYPED else derived_type(expr)
+
+
+@remembered
+def derived_type(expr: c.Expr) -> Type:
+    return RULES[type(expr)](expr)
 
 
 def value_type(expr: c.Expr) -> Type:

@@ -10,7 +10,7 @@ from typing import Any
 from languages.kit.context import here, run_in_context
 from languages.kit.forms import Form, Program
 from languages.kit.grammar import Language, mentioned_forms
-from languages.kit.traversal import map_fields, routes_to
+from languages.kit.traversal import Traversal, routes_to
 
 Promise = Callable[[Any, Any], None]
 
@@ -76,12 +76,14 @@ def rewrite(
 
 
 def bottom_up(
-    handler: Callable[[Any], Any], handled: set[type[Form]], routes: dict[type, tuple[str, ...]]
+    handler: Callable[[Any], Any], handled: set[type[Form]], routes: Traversal
 ) -> Callable[[Any], Any]:
+    mappers = routes.mappers
+
     def walk(form: Any) -> Any:
         kind = type(form)
-        if fields := routes.get(kind):
-            form = map_fields(form, fields, walk)
+        if mapper := mappers[kind]:
+            form = mapper(form, walk, ())
         if kind not in handled:
             return form
         here.at = form.at

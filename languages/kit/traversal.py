@@ -10,11 +10,57 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any, TypeVar
 
+from pyrsistent import pmap, pvector
+
 from languages.kit.context import here
-from languages.kit.forms import MAP, VECTOR, Form
+from languages.kit.forms import Form
 from languages.kit.grammar import Language, declared_hints, mentioned_forms
+from languages.kit.methods import VECTOR, Field, construction, define
 
 F = TypeVar("F", bound=Form)
+
+
+class Traversal:
+    """The walks that go into the fields for which `follows(form's class, field's name)` holds."""
+
+    def __init__(self, follows: Callable[[type[Form], str], bool]) -> None:
+        self.listers = Walkers(lister, follows)
+        self.mappers = Walkers(mapper, follows)
+
+    def children(self, form: Form) -> list[Any]:
+        """The forms directly inside this one, in the order of its fields."""
+        lister = self.listers[type(form)]
+        return lister(form) if lister else []
+
+    def descendants(self, form: Form) -> Iterator[Any]:
+        """This form and every form inside it, parents first."""
+        waiting, listers = [form], self.listers
+        while waiting:
+            yield (form := waiting.pop())
+            if lister := listers[type(form)]:
+                waiting += lister(form)[::-1]
+
+    def map_children(self, form: F, change: Callable[..., Any], *context: Any) -> F:
+        """Replace each child by `change(child, *context)`: the default case of a top-down pass.
+
+        In a sequence, a child may be replaced by a list of any length. If nothing changes, the
+        result is the form itself. Forms that `change` builds inherit the position of the child.
+        """
+        mapper = self.mappers[type(form)]
+        return mapper(form, change, context) if mapper else form
+
+
+class Walkers(dict[type, Callable[..., Any] | None]):
+    """For each class of form, a function written for its fields; or None, if it is a leaf."""
+
+    def __init__(self, write: Callable[..., Any], follows: Callable[[Any, str], bool]) -> None:
+        self.write, self.follows = write, follows
+
+    def __missing__(self, form: type) -> Callable[..., Any] | None:
+        holding = child_fields(form) if issubclass(form, Form) else ()
+        names = tuple(name for name in holding if self.follows(form, name))
+        self[form] = self.write(form, names) if names else None
+        return self[form]
 
 
 @cache
@@ -22,58 +68,41 @@ def child_fields(form: type[Form]) -> tuple[str, ...]:
     return tuple(name for name, hint in declared_hints(form).items() if mentioned_forms(hint))
 
 
-def children(form: Form) -> list[Any]:
-    """The forms directly inside this one, in the order of its fields."""
-    found: list[Any] = []
-    for name in child_fields(type(form)):
-        value = getattr(form, name)
-        if type(value) is VECTOR:
-            found += value
-        elif type(value) is MAP:
-            found += [value[key] for key in sorted(value)]
-        elif value is not None:
-            found.append(value)
-    return found
+def fields_named(form: type[Form], names: tuple[str, ...]) -> list[Field]:
+    return [each for each in form.declared if each.name in names]
 
 
-def descendants(form: Form) -> Iterator[Any]:
-    """This form and every form inside it, parents first."""
-    waiting = [form]
-    while waiting:
-        form = waiting.pop()
-        yield form
-        if isinstance(form, Form):
-            waiting += reversed(children(form))
+# What is done with a field that holds one form, a sequence of them, or a table.
+LIST_FIELD = {
+    "": "if form.{0} is not None: found.append(form.{0})",
+    "Sequence": "found += form.{0} or ()",
+    "Mapping": "found += [form.{0}[key] for key in sorted(form.{0} or ())]",
+}
+MAP_FIELD = {
+    "": "here.at = {0}_.at or at; {0}_ = change({0}_, *context) if context else change({0}_)",
+    "Sequence": "{0}_ = map_sequence({0}_, change, context)",
+    "Mapping": "{0}_ = map_table({0}_, change, context)",
+}
 
 
-def map_children(form: F, change: Callable[..., Any], *context: Any) -> F:
-    """Replace each child by `change(child, *context)`: the default case of a top-down pass.
-
-    In a sequence, a child may be replaced by a list of any length. If nothing changes, the result
-    is the form itself. Forms that `change` builds inherit the position of the child.
-    """
-    return map_fields(form, child_fields(type(form)), change, context)
+@cache
+def lister(form: type[Form], names: tuple[str, ...]) -> Any:
+    steps = [LIST_FIELD[each.collection].format(each.name) for each in fields_named(form, names)]
+    return define(form, "\n ".join(["def lister(form):", "found = []", *steps, "return found"]))
 
 
-def map_fields(
-    form: F, names: tuple[str, ...], change: Callable[..., Any], context: tuple[Any, ...] = ()
-) -> F:
-    changes = {}
-    for name in names:
-        old = getattr(form, name)
-        if old is None:
-            continue
-        if type(old) is VECTOR:
-            new = map_sequence(old, change, context)
-        elif type(old) is MAP:
-            new = {key: change(old[key], *context) for key in sorted(old)}
-        else:
-            here.at = old.at or form.at
-            new = change(old, *context) if context else change(old)
-        if new is not old:
-            changes[name] = new
-    here.at = form.at
-    return form.set(**changes) if changes else form
+@cache
+def mapper(form: type[Form], names: tuple[str, ...]) -> Any:
+    lines = ["def mapper(form, change, context):", "at = form.at"]
+    for each in fields_named(form, names):
+        step = MAP_FIELD[each.collection].format(each.name)
+        lines += [f"{each.name}_ = form.{each.name}", f"if {each.name}_ is not None: {step}"]
+    lines += [
+        "here.at = at",
+        f"if {' and '.join(f'{name}_ is form.{name}' for name in names)}: return form",
+        construction(form, lambda name: f"{name}_" if name in names else f"form.{name}"),
+    ]
+    return define(form, "\n ".join(lines), map_sequence=map_sequence, map_table=map_table)
 
 
 def map_sequence(forms: Any, change: Callable[..., Any], context: tuple[Any, ...]) -> Any:
@@ -90,11 +119,21 @@ def map_sequence(forms: Any, change: Callable[..., Any], context: tuple[Any, ...
             result += new
         else:
             result.append(new)
-    return result if changed else forms
+    return pvector(result) if changed else forms
 
 
-def routes_to(language: Language, wanted: set[type[Form]]) -> dict[type, tuple[str, ...]]:
-    """For each form, the fields below which a wanted form can occur. The rest need no visit."""
+def map_table(forms: Any, change: Callable[..., Any], context: tuple[Any, ...]) -> Any:
+    result = {key: change(forms[key], *context) for key in sorted(forms)}
+    return forms if all(new is forms[key] for key, new in result.items()) else pmap(result)
+
+
+EVERY_FIELD = Traversal(lambda form, name: True)
+children, descendants = EVERY_FIELD.children, EVERY_FIELD.descendants
+map_children = EVERY_FIELD.map_children
+
+
+def routes_to(language: Language, wanted: set[type[Form]]) -> Traversal:
+    """Goes into only those fields below which a wanted form can occur."""
     holds = {
         form: {name: set(language.forms_in(hint)) for name, hint in language.fields(form).items()}
         for form in language.forms
@@ -106,7 +145,4 @@ def routes_to(language: Language, wanted: set[type[Form]]) -> dict[type, tuple[s
         if form not in leads and any(leads & inside for inside in fields.values())
     }:
         leads |= more
-    return {
-        form: tuple(name for name, inside in holds[form].items() if leads & inside)
-        for form in leads
-    }
+    return Traversal(lambda form, name: form in leads and bool(leads & holds[form][name]))

@@ -9,7 +9,7 @@ from itertools import pairwise
 from languages.blocks.forms import Slot
 from languages.blocks.invariants import no_repeats
 from languages.blocks.types import SIZE
-from languages.kit import Violation, here
+from languages.kit import Violation, here, remembered
 from languages.machine import effects
 from languages.machine.effects import destination, effect, falls_through, instructions, leaves
 from languages.machine.forms import Home, Instr, Label, Module, Procedure
@@ -21,13 +21,15 @@ from languages.targets import target_record
 def each_procedure(check: Callable[[Procedure, Target], None]) -> Callable[[Module], None]:
     """Makes an invariant of a check on one procedure, which is not repeated on an unchanged one."""
 
+    @remembered
+    def check_once(procedure: Procedure) -> None:
+        check(procedure, target_record())
+
     @wraps(check)
     def invariant(module: Module) -> None:
         here.target = module.target
         for procedure in module.procedures:
-            if check.__name__ not in vars(procedure):
-                check(procedure, target_record())
-                vars(procedure)[check.__name__] = True
+            check_once(procedure)
 
     return invariant
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from languages.c import C, LabelledC
 from languages.c import forms as c
 from languages.c.arithmetic import wrapped
-from languages.c.traversal import STATEMENTS, parts
+from languages.c.traversal import statements
 from languages.c.type_rules import check, refuse, value_type
 from languages.c.types import Type, promoted
 from languages.kit import rewrite
@@ -47,7 +47,7 @@ def check_jumps(function: c.Function) -> c.Function:
                 labels.add(name)
             case c.Goto():
                 gotos.append(stmt)
-        for inner in parts(stmt, STATEMENTS):
+        for inner in statements(stmt):
             visit(inner, in_loop, cases)
 
     visit(function.body, False, None)

@@ -16,7 +16,7 @@ from languages.blocks.builder import BlockBuilder
 from languages.blocks.types import zero
 from languages.c import AnfC
 from languages.c import forms as c
-from languages.c.traversal import STATEMENTS, functions, parts
+from languages.c.traversal import all_statements, functions
 from languages.c.types import Void
 from languages.kit import fresh, here, transform
 from passes.c.representation import Operations, data, machine_type
@@ -35,7 +35,8 @@ class Explicator:
         self.out = BlockBuilder()
         self.operations = Operations(self.out)
         # A label that nothing jumps to need not start a block.
-        self.labels = {name: fresh(name) for name in dict.fromkeys(targets(source.body))}
+        targets = [stmt.label for stmt in all_statements(source) if type(stmt) is c.Goto]
+        self.labels = {name: fresh(name) for name in dict.fromkeys(targets)}
 
     def function(self) -> b.Function:
         source = self.source
@@ -103,11 +104,3 @@ class Explicator:
                 here.at = test.at
                 comparison = self.operations.comparison(test)
                 self.out.end(b.Branch(*comparison, b.Jump(yes), b.Jump(no)))
-
-
-def targets(body: c.Stmt) -> list[str]:
-    statements = [body]
-    for stmt in statements:
-        if type(stmt) is not c.Evaluate:
-            statements += parts(stmt, STATEMENTS)
-    return [stmt.label for stmt in statements if type(stmt) is c.Goto]
