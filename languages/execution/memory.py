@@ -1,18 +1,19 @@
 """Byte-addressed memory that knows which bytes are unset and which belong to nothing.
 
-Each page is a bytearray: its bytes, then as many again that give each one's state. Pages appear
-when first touched, so a huge zeroed array costs nothing.
+Pages appear when first touched, so a huge zeroed array costs nothing.
 """
 
 from __future__ import annotations
 
 import struct
+from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any
 
 from languages.blocks.arithmetic import FORMATS
-from languages.blocks.types import SIZE, VECTORS, round_up
+from languages.blocks.types import FLOATS, SIZE, VECTORS, round_up
 from languages.execution.faults import UNSET, Exhausted, Fault
 
 SET, NOT_SET, FORBIDDEN = 0, 1, 2
@@ -25,24 +26,41 @@ GAP = 32  # Forbidden bytes between objects, to catch an access just outside one
 STACK_TOP = 0x7FFF_0000  # Every address is a positive i32.
 STACK_BYTES = 64 << 20
 FIRST_ADDRESS = 0x10000
-# Each page's bytes and their states, as arrays of one type of number.
-Views = dict[int, tuple[Any, Any]]
+View = tuple[Any, Any]  # A page's bytes and their states, as arrays of one type of number.
 
 
-class Pages(dict[int, bytearray]):
+class Page:
+    """Bytes, and the state of each. After the last state come eight that stay `FORBIDDEN`."""
+
+    __slots__ = ("data", "states")
+
+    def __init__(self) -> None:
+        self.data = memoryview(array("I", bytes(PAGE))).cast("B")
+        self.states = memoryview(array("I", FILLERS[FORBIDDEN] * (PAGE + 8))).cast("B")
+
+    def view(self, format: str) -> View:
+        return numbers(self.data, format), numbers(self.states, UNSIGNED[struct.calcsize(format)])
+
+
+def numbers(memory: memoryview, format: Any) -> Any:
+    """Words are the commonest, and their own array is twice as quick as a view of it."""
+    return memory.obj if format == "I" else memory.cast(format)
+
+
+class Pages(dict[int, Page]):
     def __init__(self) -> None:
         self.starts: list[int] = []
         self.objects: list[tuple[int, int]] = []  # The end and first state of each.
 
-    def __missing__(self, number: int) -> bytearray:
-        page = self[number] = bytearray(PAGE) + FILLERS[FORBIDDEN] * PAGE
+    def __missing__(self, number: int) -> Page:
+        page = self[number] = Page()
         low, high = number * PAGE, (number + 1) * PAGE
         for index in range(max(0, bisect_right(self.starts, low) - 1), len(self.starts)):
             if self.starts[index] >= high:
                 break
             start, (end, state) = max(self.starts[index], low), self.objects[index]
             if (count := min(end, high) - start) > 0:
-                page[PAGE + start - low : PAGE + start - low + count] = FILLERS[state] * count
+                page.states[start - low : start - low + count] = FILLERS[state] * count
         return page
 
 
@@ -51,7 +69,8 @@ class Memory:
         self.pages = Pages()
         self.free = FIRST_ADDRESS
         self.stack_pointer = STACK_TOP
-        self.load = {kind: self.loader(kind) for kind in SIZE}
+        self.load = {kind: self.loader(FORMATS[kind]) for kind in SIZE}
+        self.load_bits = {size: self.loader(format) for size, format in UNSIGNED.items()}
         self.store = {kind: self.storer(kind) for kind in SIZE}
 
     def allocate(self, size: int, align: int = 16, *, zeroed: bool = False) -> int:
@@ -79,7 +98,7 @@ class Memory:
         self.mark(self.stack_pointer, stack_pointer - self.stack_pointer, FORBIDDEN)
         self.stack_pointer = stack_pointer
 
-    def pieces(self, address: int, size: int) -> Iterator[tuple[bytearray, int, int]]:
+    def pieces(self, address: int, size: int) -> Iterator[tuple[Page, int, int]]:
         """The page, start and end of each part of a range."""
         while size > 0:
             start = address % PAGE
@@ -88,25 +107,26 @@ class Memory:
             address, size = address + count, size - count
 
     def mark(self, address: int, size: int, state: int) -> None:
-        while size > 0:  # As `pieces` would, but this is part of every call.
-            start = PAGE + (address & IN_PAGE)
-            count = size if start + size <= 2 * PAGE else 2 * PAGE - start
-            self.pages[address >> PAGE_BITS][start : start + count] = FILLERS[state] * count
-            address, size = address + count, size - count
+        start = address & IN_PAGE
+        if start + size <= PAGE:  # The usual case, which is part of every call.
+            self.pages[address >> PAGE_BITS].states[start : start + size] = FILLERS[state] * size
+        else:
+            for page, start, end in self.pieces(address, size):
+                page.states[start:end] = FILLERS[state] * (end - start)
 
-    def owned(self, address: int, size: int) -> Iterator[tuple[bytearray, int, int]]:
+    def owned(self, address: int, size: int) -> Iterator[tuple[Page, int, int]]:
         if address is UNSET:
             raise Fault("an address is unset")
         for page, start, end in self.pieces(address, size):
-            if page.find(FORBIDDEN, PAGE + start, PAGE + end) >= 0:
+            if FORBIDDEN in page.states[start:end].tobytes():
                 raise Fault(f"an access of {size} bytes at {address:#x} is outside every object")
             yield page, start, end
 
     def read_with_states(self, address: int, size: int) -> tuple[bytes, bytes]:
         parts = list(self.owned(address, size))
         return (
-            b"".join([page[start:end] for page, start, end in parts]),
-            b"".join([page[PAGE + start : PAGE + end] for page, start, end in parts]),
+            b"".join([page.data[start:end] for page, start, end in parts]),
+            b"".join([page.states[start:end] for page, start, end in parts]),
         )
 
     def read(self, address: int, size: int) -> bytes:
@@ -118,8 +138,8 @@ class Memory:
     def write(self, address: int, data: bytes, states: bytes | None = None) -> None:
         done, states = 0, states or bytes(len(data))
         for page, start, end in self.owned(address, len(data)):
-            page[start:end] = data[done : done + end - start]
-            page[PAGE + start : PAGE + end] = states[done : done + end - start]
+            page.data[start:end] = data[done : done + end - start]
+            page.states[start:end] = states[done : done + end - start]
             done += end - start
 
     def copy(self, destination: int, source: int, size: int) -> None:
@@ -132,71 +152,76 @@ class Memory:
             text.append(byte)
         return bytes(text)
 
-    def add_view(self, views: Views, address: int, format: Any) -> tuple[Any, Any]:
-        number = address >> PAGE_BITS
-        page, whole = memoryview(self.pages[number]), UNSIGNED[struct.calcsize(format)]
-        views[number] = page[:PAGE].cast(format), page[PAGE:].cast(whole)
-        return views[number]
-
-    def loader(self, kind: str) -> Callable[[int], Any]:
-        size, layout = SIZE[kind], struct.Struct("<" + FORMATS[kind])
+    def loader(self, format: str) -> Callable[[int], Any]:
+        layout = struct.Struct("<" + format)
+        size, is_vector = layout.size, layout.size > 8
+        views: dict[int, View] = {}
 
         def load_slowly(address: int) -> Any:
             data, states = self.read_with_states(address, size)
             check_aligned(address, size)
-            if kind in VECTORS:  # A register cannot be partly unset, so lanes count as set.
+            if is_vector:  # A register cannot be partly unset, so lanes count as set.
                 return layout.unpack(data)
+            self.add_view(views, address, format)
             return UNSET if NOT_SET in states else layout.unpack(data)[0]
-
-        if kind in VECTORS:
-            return load_slowly
-        views: Views = {}
-        low_bits, shift = size - 1, size.bit_length() - 1
 
         def load(address: int) -> Any:
             try:
                 values, states = views[address >> PAGE_BITS]
-            except KeyError:  # Quicker than a dict with `__missing__`.
-                values, states = self.add_view(views, address, FORMATS[kind])
-            index = (address & IN_PAGE) >> shift
-            return load_slowly(address) if states[index] or address & low_bits else values[index]
+            except KeyError:
+                return load_slowly(address)
+            index = index_at[address & IN_PAGE]
+            return load_slowly(address) if states[index] else values[index]
 
-        return load
+        index_at = view_indices(size)
+        return load_slowly if is_vector else load
 
     def storer(self, kind: str) -> Callable[[int, Any], None]:
-        size = SIZE[kind]
-        mask = 0 if kind[0] == "f" or kind in VECTORS else (1 << 8 * size) - 1
+        size, is_vector = SIZE[kind], kind in VECTORS
+        mask = 0 if kind in FLOATS or is_vector else (1 << 8 * size) - 1
         format = UNSIGNED[size] if mask else FORMATS[kind]
+        views: dict[int, View] = {}
 
         def store_slowly(address: int, value: Any) -> None:
-            lanes = value if kind in VECTORS and value is not UNSET else [value]
+            lanes = value if is_vector and value is not UNSET else [value]
             if any(lane is UNSET for lane in lanes):
                 self.write(address, bytes(size), FILLERS[NOT_SET] * size)
             else:
                 self.write(address, struct.pack(format, *([value & mask] if mask else lanes)))
             check_aligned(address, size)
-
-        if kind in VECTORS:
-            return store_slowly
-        views: Views = {}
-        low_bits, shift = size - 1, size.bit_length() - 1
-        forbidden = int.from_bytes(FILLERS[FORBIDDEN] * size, "little")
+            if not is_vector:
+                self.add_view(views, address, format)
 
         def store(address: int, value: Any) -> None:
             try:
                 values, states = views[address >> PAGE_BITS]
             except KeyError:
-                values, states = self.add_view(views, address, format)
-            index = (address & IN_PAGE) >> shift
+                store_slowly(address, value)
+                return
+            index = index_at[address & IN_PAGE]
             state = states[index]
-            if value is UNSET or address & low_bits or (state and state & forbidden):
+            if value is UNSET or (state and state != fresh):
                 store_slowly(address, value)
             else:
                 values[index] = value & mask if mask else value
                 if state:
                     states[index] = SET
 
-        return store
+        index_at, fresh = view_indices(size), int.from_bytes(FILLERS[NOT_SET] * size, "little")
+        return store_slowly if is_vector else store
+
+    def add_view(self, views: dict[int, View], address: int, format: str) -> None:
+        """Let later accesses to this page go the quick way."""
+        if (number := address >> PAGE_BITS) not in views:
+            views[number] = self.pages[number].view(format)
+
+
+@cache
+def view_indices(size: int) -> list[int]:
+    """Each offset's place in a view. A misaligned one gets a page's last state: `FORBIDDEN`."""
+    indices = [-1] * PAGE
+    indices[::size] = range(PAGE // size)
+    return indices
 
 
 def check_aligned(address: int, size: int) -> None:

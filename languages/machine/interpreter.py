@@ -8,8 +8,9 @@ from __future__ import annotations
 
 import pkgutil
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cache, partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from languages.blocks.forms import Symbol
 from languages.blocks.linking import Linker
@@ -25,7 +26,7 @@ from languages.machine.forms import INCOMING, OUTGOING, Instr, Label, Module, Pr
 from languages.machine.steps import StepWriter
 from languages.targets import target_record
 
-ALL_UNSET = [UNSET] * 72  # More registers than any target has.
+Spoiler = Callable[[list[Any]], None]  # Unsets some of the registers.
 
 
 def interpret(module: Module, world: World) -> int:
@@ -40,12 +41,13 @@ def interpreter_for(module: Module) -> type[Interpreter]:
     return pkgutil.resolve_name(target_record(module.target).interpreter)  # type: ignore[no-any-return]
 
 
-class Promise(NamedTuple):
+@dataclass(slots=True)
+class Promise:
     """What a caller expects to find when a call returns."""
 
     return_address: int
     saved: list[int]
-    spoil: Callable[[], None]  # Unsets the registers that carry nothing back.
+    spoil: Spoiler  # Unsets the registers that carry nothing back.
 
 
 class MachineRoutine(Routine):
@@ -64,10 +66,14 @@ class Interpreter:
         self.target = target = target_record(module.target)
         self.engine = Engine(world)
         self.numbers: dict[str, int] = {}
-        self.registers: list[Any] = ALL_UNSET.copy()
+        self.registers: list[Any] = []
         self.sp = self.number(target.stack_pointer)
         self.link = self.number(target.link_register or target.stack_pointer)
         self.word = target.model.word
+        self.load_word, self.store_word = (
+            world.memory.load[self.word],
+            world.memory.store[self.word],
+        )
         self.pushed = 0 if target.link_register else target.model.word_bytes  # By a call.
         self.promises: list[tuple[Promise, list[Any]]] = []  # With the registers at each call.
         routines = []
@@ -85,7 +91,11 @@ class Interpreter:
         return bottom, bottom + STACK_BYTES - 64
 
     def number(self, register: str) -> int:
-        return self.numbers.setdefault(register, len(self.numbers))
+        """Registers are numbered as they turn up, since each call copies and spoils them all."""
+        if register not in self.numbers:
+            self.numbers[register] = len(self.registers)
+            self.registers.append(UNSET)
+        return self.numbers[register]
 
     def read(self, name: str) -> Any:
         whole, first_bit = self.target.views.get(name, (name, 0))
@@ -109,17 +119,17 @@ class Interpreter:
         return self.linkage.exit_status()
 
     def promise(self, return_address: int, convention: str, results: Sequence[str]) -> Promise:
-        saved = [*self.target.conventions[convention].saved, self.target.stack_pointer]
+        saved = [self.target.stack_pointer, *self.target.conventions[convention].saved]
         return Promise(
             return_address, [*map(self.number, saved)], self.spoiler(convention, results)
         )
 
-    def spoiler(self, convention: str, passed: Sequence[str]) -> Callable[[], None]:
+    def spoiler(self, convention: str, passed: Sequence[str]) -> Spoiler:
         """A function that unsets every register but those that are saved or passed."""
         target = self.target
         kept = [*target.conventions[convention].saved, target.stack_pointer, *passed]
         kept += [target.heap_pointer] * (convention == "tail")
-        return partial(keeping_only(frozenset(map(self.number, kept))), self.registers)
+        return keeping_only(frozenset(map(self.number, kept)))
 
     def translate(self, procedure: Procedure, code: Routine) -> None:
         size, slots = self.frame_of(procedure)
@@ -189,15 +199,15 @@ class Interpreter:
         spoil_on_entry = self.spoiler(site.convention, site.arguments)
         spoil_all = self.spoiler(site.convention, ())
         promise = self.promise(self.world.memory.allocate(0, 4), site.convention, site.results)
-        registers, alignment = self.registers, self.target.stack_alignment
+        registers, sp, alignment = self.registers, self.sp, self.target.stack_alignment
 
         def step(callee: int) -> Code:
             function = self.linker.function_at(callee)
-            if registers[self.sp] % alignment:
+            if registers[sp] % alignment:
                 raise Fault(f"the stack pointer is not a multiple of {alignment} at a call")
-            spoil_on_entry()
+            spoil_on_entry(registers)
             if type(function) is External:
-                self.linkage.call(function, registers[self.sp], spoil_all)
+                self.linkage.call(function, registers[sp], partial(spoil_all, registers))
                 return resume
             self.begin_call(promise)
             return self.engine.call(function, (), resume, None)
@@ -209,7 +219,7 @@ class Interpreter:
         self.promises.append((promise, registers.copy()))
         if self.pushed:
             registers[self.sp] -= self.pushed
-            self.world.memory.store[self.word](registers[self.sp], promise.return_address)
+            self.store_word(registers[self.sp], promise.return_address)
         else:
             registers[self.link] = promise.return_address
 
@@ -236,24 +246,22 @@ class Interpreter:
                 registers[number] = at_call[number]
         else:
             self.check_return(promise, at_call)
-        promise.spoil()
+        promise.spoil(registers)
         return self.engine.leave(None)
 
     def check_return(self, promise: Promise, at_call: list[Any]) -> None:
         registers = self.registers
         if self.pushed:
-            address = self.world.memory.load[self.word](registers[self.sp])
+            address = self.load_word(registers[self.sp])
             registers[self.sp] += self.pushed
         else:
             address = registers[self.link]
-        for number in reversed(promise.saved):
+        for number in promise.saved:
             now, before = registers[number], at_call[number]
+            if now is before or before is UNSET:
+                continue
             # A caller may keep only a double in a callee-saved vector register.
-            if (
-                now is not before
-                and before is not UNSET
-                and (now is UNSET or (now ^ before) % 2**64)
-            ):
+            if now is UNSET or (now != before and (now ^ before) % 2**64):
                 name = list(self.numbers)[number]
                 raise Fault(f"the callee-saved register {name} is not as the caller left it")
         if address is UNSET or address != promise.return_address:
@@ -261,8 +269,8 @@ class Interpreter:
 
 
 @cache
-def keeping_only(kept: frozenset[int]) -> Callable[[list[Any]], None]:
+def keeping_only(kept: frozenset[int]) -> Spoiler:
     """Spelled out, as it runs twice for each call."""
     cells = ", ".join(f"registers[{number}]" for number in sorted(kept))
-    source = f"def defined(registers): kept = {cells}; registers[:] = unset; {cells} = kept"
-    return define(source, {"unset": ALL_UNSET})  # type: ignore[no-any-return]
+    spoil = "registers[:] = [UNSET] * len(registers)"
+    return define(f"def defined(registers): kept = {cells}; {spoil}; {cells} = kept", {})  # type: ignore[no-any-return]
