@@ -6,6 +6,17 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cached_property
 
 
+def reachable(
+    starts: Iterable[str], successors: Mapping[str, Sequence[str]], avoiding: Container[str] = ()
+) -> set[str]:
+    found, waiting = set(), list(starts)
+    while waiting:
+        if (node := waiting.pop()) not in found and node not in avoiding:
+            found.add(node)
+            waiting += successors[node]
+    return found
+
+
 class Loop:
     """A natural loop: the blocks that reach a back edge to `header` without passing it."""
 
@@ -46,12 +57,7 @@ class Graph:
         return finished[::-1]
 
     def reachable(self, starts: Iterable[str], avoiding: Container[str] = ()) -> set[str]:
-        found, waiting = set(), list(starts)
-        while waiting:
-            if (label := waiting.pop()) not in found and label not in avoiding:
-                found.add(label)
-                waiting += self.successors[label]
-        return found
+        return reachable(starts, self.successors, avoiding)
 
     @cached_property
     def rank(self) -> dict[str, int]:

@@ -30,8 +30,10 @@ SWAPPED: dict[str, Test] = {
     "ult": "ugt", "ugt": "ult", "ule": "uge", "uge": "ule", "clear": "clear", "any": "any",
 }  # fmt: skip
 COMMUTATIVE = frozenset({"add", "mul", "mulh", "umulh", "and", "or", "xor", "min", "max"})
-SMALL = 2**30 - 1
+SMALL = 2**30 - 1  # Python is much quicker with integers up to this.
 DIVISIONS = frozenset({"div", "udiv", "rem", "urem"})
+# What a 32-bit machine calls to divide i64s, in libgcc and compiler-rt alike.
+WIDE_DIVISIONS = {"div": "__divdi3", "udiv": "__udivdi3", "rem": "__moddi3", "urem": "__umoddi3"}
 SHIFTS = frozenset({"shl", "shr", "sar"})
 FORMATS = {
     "i8": "b", "u8": "B", "i16": "h", "u16": "H", "i32": "i", "value": "i", "i64": "q",
@@ -90,7 +92,6 @@ def integer_operations(bits: int) -> dict[str, Operation]:
         return quotient(a & mask, b if b is UNSET else b & mask)
 
     return {
-        # Most results are small, and Python is much quicker with those.
         "add": lambda a, b: c if -SMALL < (c := a + b) < SMALL else ((c + half) & mask) - half,
         "sub": lambda a, b: c if -SMALL < (c := a - b) < SMALL else ((c + half) & mask) - half,
         "mul": lambda a, b: c if -SMALL < (c := a * b) < SMALL else ((c + half) & mask) - half,

@@ -13,7 +13,7 @@ from languages.blocks.flow import blocks_by_label
 from languages.blocks.linking import Linker
 from languages.blocks.types import VECTORS, type_of
 from languages.execution.engine import Cell, Engine, Routine, operands
-from languages.execution.faults import UNSET, Fault, Unsupported
+from languages.execution.faults import UNSET, Fault
 from languages.execution.world import World
 from languages.kit import Form
 from languages.library import External
@@ -33,14 +33,8 @@ class Interpreter:
         self.linker = Linker(world, unit.runtime, routines, unit.data)
         self.heap_pointer = UNSET
 
-    def entry(self) -> Routine:
-        entry = self.linker.function(self.unit.entry)
-        if not isinstance(entry, Routine):
-            raise Unsupported(f"the program has no function {self.unit.entry}")
-        return entry
-
     def run(self) -> int:
-        entry = self.entry()
+        entry = self.linker.entry(self.unit.entry)
         entry.prepare()
         return int(self.engine.run(entry, self.linker.entry_arguments(len(entry.parameters))))
 
@@ -92,7 +86,7 @@ class Interpreter:
                 result = code.variable(dest.name) if dest else None
                 code.call(stmt, function, [cell(arg) for arg in args], result)
             case b.Guard(test, left, right, error):
-                holds, fail = comparison(test, type_of(left)), self.failure(error)
+                holds, fail = comparison(test, type_of(left)), partial(self.linker.fail, error)
                 check = "{0}(frame[{1}], frame[{2}]) or {3}()"
                 code.add(stmt, check, holds, cell(left), cell(right), fail)
             case b.SetHeapPointer(value):
@@ -125,10 +119,9 @@ class Interpreter:
             case b.Pack(_, lanes):
                 compute(lambda *each: UNSET if any(x is UNSET for x in each) else each, *lanes)
             case b.Checked(op, left, right, error):
-                checked = checked_arithmetic(getattr(operator, op), self.failure(error))
-                code.perform(
-                    stmt, checked, self.cell(code, left), self.cell(code, right), dest=dest
-                )
+                fail = partial(self.linker.fail, error)
+                cells = self.cell(code, left), self.cell(code, right)
+                code.perform(stmt, checked_arithmetic(op, fail), *cells, dest=dest)
             case b.HeapPointer():
                 compute(lambda: self.heap_pointer)
             case b.Allocate(size, tag):
@@ -157,9 +150,7 @@ class Interpreter:
 
     def jump(self, code: Routine, jump: b.Jump, function: b.Function) -> None:
         params = blocks_by_label(function)[jump.label].params
-        cells = [code.variable(each.name) for each in params] + [
-            self.cell(code, a) for a in jump.args
-        ]
+        cells = [self.cell(code, atom) for atom in (*params, *jump.args)]
         count = len(params)
         copies = f"{operands(1, count)} = {operands(1 + count, count)}\n" if count else ""
         code.end(jump, copies + "return {0}", code.label(jump.label), *cells)
@@ -167,15 +158,6 @@ class Interpreter:
     def callable(self, address: int) -> Routine | Callable[..., Any]:
         function = self.linker.function_at(address)
         return function.bind(self.world) if isinstance(function, External) else function
-
-    def failure(self, error: str) -> Callable[[], None]:
-        def fail() -> None:
-            function = self.linker.function(error)
-            if isinstance(function, External):
-                function.bind(self.world)()
-            raise Fault(f"{error} is not a library function that ends the program")
-
-        return fail
 
     def set_heap_pointer(self, address: int) -> None:
         if address % 8:
@@ -194,7 +176,9 @@ def selection(test: str, type: str) -> Callable[..., Any]:
     return lambda left, right, then, otherwise: then if holds(left, right) else otherwise
 
 
-def checked_arithmetic(exact: Callable[[int, int], int], fail: Callable[[], None]) -> Any:
+def checked_arithmetic(op: str, fail: Callable[[], None]) -> Callable[[int, int], int]:
+    exact: Callable[[int, int], int] = getattr(operator, op)
+
     def checked(left: int, right: int) -> int:
         result = exact(left, right)
         if not -(1 << 31) <= result < 1 << 31:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
+from languages.analysis.graph import reachable
 from languages.blocks import forms as b
 from languages.blocks.flow import graph, liveness
 from languages.blocks.operands import atoms, contents, jumps, reads, statements, written
@@ -19,7 +20,7 @@ def no_repeats(names: Iterable[str], what: str, owner: Form | None = None) -> No
 
 def names_defined(unit: b.Unit) -> None:
     """Each function, datum, label and storage is defined once; nothing jumps to the start."""
-    no_repeats([each.name for each in (*unit.functions, *unit.data)], "symbols")  # type: ignore[attr-defined]
+    no_repeats([f.name for f in unit.functions] + [datum.name for datum in unit.data], "symbols")
     for function in unit.functions:
         if not function.blocks:
             raise Violation(f"{function.name} has no blocks", function)
@@ -50,9 +51,9 @@ def collector_sees_all(unit: b.Unit) -> None:
     collecting = {f.name for f in unit.functions if any(map(collects, statements(f)))}
     for function in unit.functions:
         for stmt in statements(function):
-            unmarked = type(stmt) is b.Call and not stmt.collects
-            if unmarked and type(stmt.callee) is b.Symbol and stmt.callee.name in collecting:  # type: ignore[union-attr]
-                raise Violation(f"{stmt.callee.name} may collect, but the call is not marked", stmt)  # type: ignore[union-attr]
+            match stmt:
+                case b.Call(callee=b.Symbol(name), collects=False) if name in collecting:
+                    raise Violation(f"{name} may collect, but the call is not marked", stmt)
         if function.name in collecting and (derived := derived_pointers(function)):
             check_not_held(function, derived)
 
@@ -63,35 +64,19 @@ def collects(stmt: b.Stmt | b.End) -> bool:
 
 def derived_pointers(function: b.Function) -> set[str]:
     """The plain integers that are computed from a value and lead to the base of an address."""
-    sources: dict[str, list[b.Var]] = {}
-    bases: list[b.Atom] = []
+    sources: defaultdict[str, list[str]] = defaultdict(list)
+    users: defaultdict[str, list[str]] = defaultdict(list)
+    bases, values = [], set()
     for stmt in statements(function):
-        value = getattr(stmt, "value", None)
-        if address := getattr(stmt, "address", None) or getattr(value, "address", None):
-            bases.append(address.base)
-        elif type(stmt) is b.Assign and isinstance(value, b.Atom | b.Binary | b.Convert):
-            sources.setdefault(stmt.dest.name, []).extend(
-                a for a in atoms(stmt) if type(a) is b.Var
-            )
-    users: dict[str, list[str]] = {}
-    derived: list[str] = []
-    waiting = [base for base in bases if type(base) is b.Var and base.type != "value"]
-    seen = {base.name for base in waiting}
-    while waiting:
-        name = waiting.pop().name
-        for source in sources.get(name, ()):
-            users.setdefault(source.name, []).append(name)
-            if source.type == "value":
-                derived.append(name)
-            elif source.name not in seen:
-                seen.add(source.name)
-                waiting.append(source)
-    found: set[str] = set()
-    while derived:
-        if (name := derived.pop()) not in found:
-            found.add(name)
-            derived += users.get(name, ())
-    return found
+        values |= {a.name for a in atoms(stmt) if type(a) is b.Var and a.type == "value"}
+        match stmt:
+            case b.Store(address=address) | b.Assign(value=b.Load(address=address)):
+                bases += reads(address.base)
+            case b.Assign(dest, b.Atom() | b.Binary() | b.Convert()) if dest.type != "value":
+                for name in reads(stmt):
+                    sources[dest.name].append(name)
+                    users[name].append(dest.name)
+    return (reachable(values, users) & reachable(bases, sources)) - values
 
 
 def check_not_held(function: b.Function, derived: set[str]) -> None:

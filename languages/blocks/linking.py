@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import NoReturn
 
 from languages.blocks.forms import Characters, Data, Float, Int, Piece, Symbol, Values
 from languages.blocks.types import SIZE
 from languages.execution.engine import Routine
-from languages.execution.faults import Fault
+from languages.execution.faults import Fault, Unsupported
 from languages.execution.world import World
 from languages.library import External, lookup
 
@@ -48,6 +49,19 @@ class Linker:
 
     def function(self, name: str) -> Routine | External:
         return self.function_at(self.address(name))
+
+    def entry(self, name: str) -> Routine:
+        function = self.function(name)
+        if not isinstance(function, Routine):
+            raise Unsupported(f"the program has no function {name}")
+        return function
+
+    def fail(self, error: str) -> NoReturn:
+        """Leave for the library function that reports a run-time error."""
+        function = self.function(error)
+        if isinstance(function, External):
+            function.bind(self.world)()
+        raise Fault(f"{error} is not a library function that ends the program")
 
     def value(self, constant: Int | Float | Symbol) -> int | float:
         if isinstance(constant, Symbol):

@@ -8,7 +8,7 @@ from languages.blocks import forms as b
 from languages.blocks.arithmetic import OPERATIONS, SHIFTS, single, wrap
 from languages.blocks.flow import blocks_by_label
 from languages.blocks.operands import atoms, jumps, statements, written
-from languages.blocks.types import FLOATS, INTEGERS, SIZE, VECTORS, loaded, plain, type_of
+from languages.blocks.types import FLOATS, INTEGERS, VECTORS, loaded, plain, type_of
 from languages.kit import Form, Violation, here, remembered
 from languages.targets import data_model
 
@@ -95,10 +95,11 @@ def check_expression(expr: b.Expr, stmt: Form) -> None:
             require(type(count) is b.Int, "a vector shifts by a constant", stmt)
         case b.Unary(op) | b.Binary(op):
             own = type_of(expr)
-            defined = op in OPERATIONS[VECTORS[own][0] if own in VECTORS else own]
-            require(
-                defined and (own in VECTORS or op not in ("min", "max")), f"no {op} on {own}", stmt
-            )
+            if own in VECTORS:
+                defined = op in OPERATIONS[VECTORS[own][0]]
+            else:
+                defined = op in OPERATIONS[own] and op not in ("min", "max")
+            require(defined, f"no {op} on {own}", stmt)
             for atom in atoms(expr):
                 expect(atom, own, stmt)
         case b.Checked(_, left, right):
@@ -113,11 +114,13 @@ def check_expression(expr: b.Expr, stmt: Form) -> None:
             source = plain(type_of(operand))
             require((source, result) in CONVERSIONS[op], f"no {op} from {source} to {result}", stmt)
         case b.Lane(vector, index):
-            require(0 <= index < SIZE[type_of(vector)] // 4 > 2, f"there is no lane {index}", stmt)
+            _, width = VECTORS.get(type_of(vector), (None, 0))
+            require(0 <= index < width, f"there is no lane {index}", stmt)
         case b.Pack(vector, lanes):
             given = [plain(type_of(lane)) for lane in lanes]
-            element, width = VECTORS.get(vector, ("", -1))
-            require(given == [element] * width != [], f"these lanes make no {vector}", stmt)
+            require(vector in VECTORS, f"{vector} is not a vector", stmt)
+            element, width = VECTORS[vector]
+            require(given == [element] * width, f"these lanes make no {vector}", stmt)
         case b.Load(_, address):
             check_address(address, stmt)
 

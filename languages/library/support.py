@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from languages.blocks.arithmetic import Operation, operation
-from languages.blocks.helpers import WIDE_DIVISIONS
+from languages.blocks.arithmetic import WIDE_DIVISIONS, Operation, operation
 from languages.execution.world import World
 from languages.library import Library
 

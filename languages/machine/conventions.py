@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from languages.blocks.forms import Type
-from languages.blocks.types import INTEGERS, SIZE, plain, round_up
+from languages.blocks.types import INTEGERS, SIZE, round_up
 
 
 class Part(NamedTuple):
@@ -50,7 +50,7 @@ class Placer:
 
 
 def halves(type: Type, word: Type) -> list[Type]:
-    return ["i32", "i32"] if plain(type) == "i64" != word else [type]
+    return ["i32", "i32"] if type == "i64" and word == "i32" else [type]
 
 
 class Convention(NamedTuple):

@@ -13,19 +13,18 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from languages.blocks.arithmetic import SMALL, operation
 from languages.blocks.forms import Kind, Slot, Symbol, Var
+from languages.blocks.linking import Linker
 from languages.blocks.types import FLOATS, SIZE, VECTORS
 from languages.execution.engine import Code, Routine
 from languages.execution.memory import PAGE
 from languages.machine.bits import RAW, decoder, encoder
 from languages.machine.forms import Home, Imm, Instr, Mem, Reg
 from languages.machine.opcodes import Opcode, Rule, same
-
-if TYPE_CHECKING:
-    from languages.machine.interpreter import Interpreter
+from languages.machine.registers import Registers
 
 Source = tuple[Any, ...]  # A template, then the values for its holes.
 Use = tuple[Any, Rule]  # An operand, and what the instruction does with it.
@@ -37,6 +36,10 @@ MODULAR: dict[Any, str] = {same: ""} | {
     for op, symbol in SYMBOLS.items()
     for meaning in (getattr(operator, f"__{op}__"), operation(op, "i32"), operation(op, "i64"))
 }
+
+
+def uses_of(instr: Instr, opcode: Opcode) -> list[Use]:
+    return [*zip(instr.args, opcode.operands, strict=True), *opcode.implicit]
 
 
 def mask_of(kind: Kind) -> int:
@@ -54,24 +57,26 @@ def keeps_only_low_bits(uses: list[Use]) -> bool:
 
 
 class StepWriter:
-    def __init__(self, machine: Interpreter, code: Routine, slots: dict[str, int]) -> None:
-        self.machine, self.code, self.slots = machine, code, slots
-        self.memory, self.word = machine.world.memory, machine.word
-        self.values: list[Any] = [machine.registers]
+    def __init__(
+        self, registers: Registers, linker: Linker, code: Routine, slots: dict[str, int]
+    ) -> None:
+        self.registers, self.linker, self.code, self.slots = registers, linker, code, slots
+        self.memory, self.word = linker.world.memory, registers.target.model.word
+        self.values: list[Any] = [registers.cells]
         self.lines: list[str] = []
 
     def ordinary(self, instr: Instr, opcode: Opcode) -> Source:
-        uses = self.uses(instr, opcode)
+        uses = uses_of(instr, opcode)
         outputs = [use for use in uses if use[1].writes]
         if opcode.meaning is same and self.is_plain_copy(uses):
             self.copy(*sorted(uses, key=lambda use: use[1].reads))
         elif opcode.meaning is not None:
             self.assign(outputs, self.meaning(opcode, uses))
-        spoiled = "".join([f"{self.bits(Reg(name))} = " for name in opcode.clobbers])
-        return self.finish(*[spoiled + "UNSET"] * bool(spoiled or not self.lines))
+        self.lines += [f"{self.bits(Reg(name))} = UNSET" for name in opcode.clobbers]
+        return self.finish() if self.lines else self.finish("pass")
 
     def branch(self, instr: Instr, opcode: Opcode, taken: Code, following: Code) -> Source:
-        test = self.meaning(opcode, self.uses(instr, opcode))
+        test = self.meaning(opcode, uses_of(instr, opcode))
         return self.finish(f"return {self.given(taken)} if {test} else {self.given(following)}")
 
     def transfer(self, operand: Any, go: Callable[[int], Code]) -> Source:
@@ -91,9 +96,6 @@ class StepWriter:
         name = f"in{len(self.lines)}"
         self.lines.append(f"{name} = {expression}")
         return name
-
-    def uses(self, instr: Instr, opcode: Opcode) -> list[Use]:
-        return [*zip(instr.args, opcode.operands, strict=True), *opcode.implicit]
 
     def is_plain_copy(self, uses: list[Use]) -> bool:
         """Does it move integer bits as they are? Then even unset ones need no `try`."""
@@ -142,15 +144,15 @@ class StepWriter:
         """The expression for an operand that is not in memory."""
         form = type(operand)
         if form is Reg:
-            return f"{{0}}[{self.given(self.machine.number(operand.name))}]"
+            return f"{{0}}[{self.given(self.registers.number(operand.name))}]"
         if form is Var or form is Home:
             name = operand.name if form is Var else f"home[{operand.offset}]"
             return f"frame[{self.given(self.code.variable(name))}]"
         if form is Slot:
             offset = self.given(self.slots[operand.name] + operand.offset)
-            return f"({self.bits(Reg(self.machine.target.stack_pointer))} + {offset})"
+            return f"({self.bits(Reg(self.registers.target.stack_pointer))} + {offset})"
         if form is Symbol:
-            return self.given(self.machine.linker.value(operand))
+            return self.given(self.linker.value(operand))
         return self.given(operand.value)
 
     def address(self, operand: Mem) -> str:
@@ -181,7 +183,6 @@ class StepWriter:
             value = f"{self.given(decoder(kind))}({self.bits(operand)})"
         else:
             mask, sign = mask_of(kind), (kind[0] != "u") << 8 * SIZE[kind] - 1
-            # Most numbers are small, and Python is much quicker with those.
             small = f"(bits := {self.bits(operand)}) < {min(sign or mask, SMALL)}"
             value = f"(bits if {small} else (bits & {mask} ^ {sign}) - {sign})"
         if rule.strict:

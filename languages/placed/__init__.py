@@ -2,6 +2,7 @@
 
 from languages.blocks import Blocks
 from languages.blocks import forms as b
+from languages.blocks.arithmetic import DIVISIONS
 from languages.blocks.invariants import collector_sees_all
 from languages.blocks.operands import atoms, statements, written
 from languages.blocks.types import plain, type_of
@@ -15,8 +16,8 @@ def is_missing(value: b.Expr) -> bool:
     """Is this an operation that the target lacks, and that splitting words cannot supply?"""
     if type(value) is b.Convert:
         return (value.op, plain(type_of(value.operand)), value.type) in target_record().lacks
-    divides = type(value) is b.Binary and value.op in ("div", "udiv", "rem", "urem")
-    return divides and type_of(value) == "i64" != data_model().word
+    divides = type(value) is b.Binary and value.op in DIVISIONS
+    return divides and type_of(value) == "i64" and data_model().word == "i32"
 
 
 def nothing_missing(unit: b.Unit) -> None:

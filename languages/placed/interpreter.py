@@ -36,7 +36,7 @@ class Interpreter(blocks.Interpreter):
 
     def run(self) -> int:
         self.linkage.start_program(self.linker.entry_arguments(2), self.stack_arguments)
-        self.engine.run(self.entry())
+        self.engine.run(self.linker.entry(self.unit.entry))
         return self.linkage.exit_status()
 
     def translate(self, function: b.Function, code: Routine) -> None:

@@ -10,6 +10,7 @@ x: f64 = utof n           =>    low: f64 = itof n
 from __future__ import annotations
 
 from languages.blocks import Blocks
+from languages.blocks.arithmetic import WIDE_DIVISIONS
 from languages.blocks.builder import Statements
 from languages.blocks.forms import (
     Assign,
@@ -26,7 +27,6 @@ from languages.blocks.forms import (
     Type,
     Unary,
 )
-from languages.blocks.helpers import WIDE_DIVISIONS
 from languages.blocks.types import SIZE, type_of
 from languages.kit import rewrite
 from languages.placed import Supported, is_missing

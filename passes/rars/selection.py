@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from languages.blocks import forms as b
-from languages.blocks.helpers import WIDE_DIVISIONS
+from languages.blocks.arithmetic import WIDE_DIVISIONS
 from languages.blocks.types import round_up
 from languages.kit import Position
 from languages.library.lab import ENTRY, RESULT

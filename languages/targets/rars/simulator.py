@@ -24,10 +24,10 @@ class Simulator(Interpreter):
             module = module.set(procedures=procedures, data=[*module.data, INPUT], entry=START)
         super().__init__(module, world, keeps_frames=keeps_frames)
 
-    def make_stack(self) -> tuple[int, int]:
+    def stack(self) -> range:
         # Until it has its library, a program has no code to align the stack.
         is_unfinished = self.map is DEFAULT and self.keeps_frames
-        return self.map.stack.start, self.map.stack.stop & (-16 if is_unfinished else -1)
+        return range(self.map.stack.start, self.map.stack.stop & (-16 if is_unfinished else -1))
 
     def run(self) -> int:
         status = super().run()
@@ -44,15 +44,15 @@ class Simulator(Interpreter):
             super().instruction(code, instr, written, depth, slots)
 
     def environment_call(self) -> None:
-        number, first = self.read("a7"), signed(self.read("a0"), 32)
+        number, first = self.registers.read("a7"), signed(self.registers.read("a0"), 32)
         if number == PRINT_INTEGER:
             self.world.stdout.write(b"%d" % first)
         elif number == PRINT_CHARACTER:
             self.world.stdout.write(bytes([first & 0xFF]))
         elif number == READ and first == 0:
-            data = self.world.stdin.read(self.read("a2"))
-            self.world.memory.write(self.read("a1"), data)
-            self.write("a0", len(data))
+            data = self.world.stdin.read(self.registers.read("a2"))
+            self.world.memory.write(self.registers.read("a1"), data)
+            self.registers.write("a0", len(data))
         elif number == EXIT:
             raise Exit(first)
         else:

@@ -30,7 +30,11 @@ def arithmetic(x: Operands, type: Type) -> list[Opcode]:
     address = x.memory(x.word)._replace(address=True)
 
     def compare(a: int, b: int) -> Flags:
-        return a == b, a < b if (a < 0) == (b < 0) else b < 0, a < b, UNSET
+        if a == b:
+            return True, False, False, UNSET
+        if a < b:  # As an unsigned number, a negative one is above all the others.
+            return (False, False, True, UNSET) if a < 0 <= b else (False, True, True, UNSET)
+        return (False, True, False, UNSET) if b < 0 <= a else (False, False, False, UNSET)
 
     def test(a: int, b: int) -> Flags:
         return a & b == 0, False, a & b < 0, UNSET

@@ -186,14 +186,18 @@ class Trials:
             code.leave(instrs[-1], code.constant(0))
 
         for name, bits in before[0].items():
-            machine.write(name, bits)
+            machine.registers.write(name, bits)
         memory.write(self.buffer, before[1])
         try:
             machine.engine.run(Routine(machine.engine, "trial", translate))
         except Fault:
             return None
         data, states = memory.read_with_states(self.buffer, BUFFER.size)
-        return None if NOT_SET in states else ({n: machine.read(n) for n in self.named}, data)
+        return (
+            None
+            if NOT_SET in states
+            else ({n: machine.registers.read(n) for n in self.named}, data)
+        )
 
     def all(self):
         for opcode in self.opcodes:

@@ -1,0 +1,142 @@
+"""Calls and returns in interpreted machine code.
+
+Until `prelude-conclusion`, the interpreter makes each frame and keeps the callee-saved registers
+itself. After it the program must, and is checked at every return.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from languages.blocks.linking import Linker
+from languages.execution.engine import CALL_DEPTH_LIMIT, Code, Engine, Frame, Routine
+from languages.execution.faults import UNSET, Exhausted, Fault
+from languages.execution.memory import GAP, NOT_SET
+from languages.machine.bits import Linkage
+from languages.machine.forms import Site
+from languages.machine.registers import Registers, Spoiler
+
+
+@dataclass(slots=True)
+class Promise:
+    """What a caller expects to find when a call returns, and where it then goes on."""
+
+    return_address: int
+    saved: list[int]
+    spoil: Spoiler
+    resume: Code | None
+
+
+class Calls:
+    def __init__(
+        self, engine: Engine, linker: Linker, registers: Registers, stack: range, keeps_frames: bool
+    ) -> None:
+        self.engine, self.linker, self.registers = engine, linker, registers
+        self.stack, self.keeps_frames = stack, keeps_frames
+        self.target = target = registers.target
+        self.cells, self.memory = registers.cells, engine.world.memory
+        self.sp = registers.number(target.stack_pointer)
+        self.link = registers.number(target.link_register or target.stack_pointer)
+        self.pushed = 0 if target.link_register else target.model.word_bytes  # By a call.
+        self.load_word = self.memory.load[target.model.word]
+        self.store_word = self.memory.store[target.model.word]
+        convention = target.conventions["c"]
+        self.linkage = Linkage(engine.world, convention, registers.read, registers.write)
+        # For each call in progress: its promise, and the caller's registers and variables.
+        self.open: list[tuple[Promise, list[Any], Frame]] = []
+
+    def run(self, entry: Routine) -> int:
+        """Call the entry as the C library would, and return the exit status."""
+        convention = self.target.conventions["c"]
+        for index, name in enumerate(convention.saved):
+            self.registers.write(name, 0x5AFE0000 + index)  # Wild, if used as an address.
+        self.cells[self.sp] = self.stack.stop
+        self.linkage.start_program(self.linker.entry_arguments(2), self.stack.stop)
+        self.begin(self.promise(Site("c", [], convention.integer_results), None))
+        self.engine.run(entry)
+        return self.linkage.exit_status()
+
+    def promise(self, site: Site, resume: Code | None) -> Promise:
+        saved = [self.target.stack_pointer, *self.target.conventions[site.convention].saved]
+        spoil = self.registers.spoiler(site.convention, site.results)
+        return_address = self.memory.allocate(0, 4)
+        return Promise(return_address, [*map(self.registers.number, saved)], spoil, resume)
+
+    def caller(self, site: Site, resume: Code) -> Callable[[int], Code]:
+        """The function that makes this call, given the callee's address."""
+        cells, sp, alignment = self.cells, self.sp, self.target.stack_alignment
+        spoil_on_entry = self.registers.spoiler(site.convention, site.arguments)
+        spoil_all = partial(self.registers.spoiler(site.convention, ()), cells)
+        promise = self.promise(site, resume)
+
+        def call(callee: int) -> Code:
+            function = self.linker.function_at(callee)
+            if cells[sp] % alignment:
+                raise Fault(f"the stack pointer is not a multiple of {alignment} at a call")
+            spoil_on_entry(cells)
+            if isinstance(function, Routine):
+                self.begin(promise)
+                return self.engine.enter(function, ())
+            self.linkage.call(function, cells[sp], spoil_all)
+            return resume
+
+        return call
+
+    def begin(self, promise: Promise) -> None:
+        cells = self.cells
+        if len(self.open) > CALL_DEPTH_LIMIT:
+            raise Exhausted("stack exhausted")
+        self.open.append((promise, cells.copy(), self.engine.frame))
+        if self.pushed:
+            top = cells[self.sp] = cells[self.sp] - self.pushed
+            self.store_word(top, promise.return_address)
+        else:
+            cells[self.link] = promise.return_address
+
+    def open_frame(self, depth: int) -> None:
+        bottom = self.cells[self.sp] - depth
+        if bottom < self.stack.start + GAP:
+            raise Exhausted("stack exhausted")
+        self.memory.mark(bottom, depth, NOT_SET)
+        if self.keeps_frames:
+            self.cells[self.sp] = bottom
+
+    def tail_call(self, depth: int, callee: int) -> Code:
+        function = self.linker.function_at(callee)
+        if not isinstance(function, Routine):
+            raise Fault("a tail call leaves for a library function")
+        if self.keeps_frames:
+            self.cells[self.sp] += depth
+        return self.engine.enter(function, ())
+
+    def leave(self) -> Code | None:
+        promise, at_call, self.engine.frame = self.open.pop()
+        cells = self.cells
+        if self.keeps_frames:
+            for number in promise.saved:
+                cells[number] = at_call[number]
+        else:
+            self.check_return(promise, at_call)
+        promise.spoil(cells)
+        return promise.resume
+
+    def check_return(self, promise: Promise, at_call: list[Any]) -> None:
+        cells = self.cells
+        if self.pushed:
+            address = self.load_word(cells[self.sp])
+            cells[self.sp] += self.pushed
+        else:
+            address = cells[self.link]
+        for number in promise.saved:
+            now, before = cells[number], at_call[number]
+            if now is before or before is UNSET:
+                continue
+            # A caller may keep only a double in a callee-saved vector register.
+            if now is UNSET or (now != before and (now ^ before) % 2**64):
+                name = list(self.registers.numbers)[number]
+                raise Fault(f"the callee-saved register {name} is not as the caller left it")
+        if address is UNSET or address != promise.return_address:
+            raise Fault("the return address has been overwritten")
