@@ -4,57 +4,68 @@ x gets eax
 movl $1, x        =>    movl $1, %eax
 addl x, y               addl %eax, home[0]
 
-The two ends of a move share a home if they do not conflict, so that the move can go.
+Variables that do not conflict share a home, which keeps frames small. The two ends of a move are
+paired first, so that the move can go.
 """
 
 from __future__ import annotations
 
+from collections import defaultdict
 from typing import Any
 
 from languages.analysis.sets import DisjointSets
-from languages.blocks.forms import Var
+from languages.blocks.forms import Type, Var
 from languages.blocks.types import SIZE, round_up
 from languages.kit import rewrite
 from languages.machine import Coloured, Homed
 from languages.machine.allocation import homes_sound
 from languages.machine.effects import instructions, map_blocks, map_operands, moved
-from languages.machine.forms import Home, Procedure, Reg
+from languages.machine.forms import Home, Node, Procedure, Reg
 
 
 @rewrite(Coloured, Homed, promises=[homes_sound])
 def assign_homes(procedure: Procedure) -> Procedure:
-    places: dict[str, Reg | Home] = {
-        name: Reg(register) for name, register in (procedure.registers or {}).items()
-    }
-    sharing, used = sharing_homes(procedure), 0
+    registers = dict(procedure.registers or {})
+    spilled = [node for node in procedure.graph or () if node.variable.name not in registers]
+    places: dict[str, Reg | Home] = {name: Reg(register) for name, register in registers.items()}
+    if spilled:
+        places |= homes_for(joined_by_moves(spilled, procedure))
 
     def place_of(operand: Any) -> Any:
-        nonlocal used
-        if type(operand) is not Var:
-            return operand
-        if operand.name not in places:
-            if (owner := sharing.find(operand.name)) not in places:
-                size = SIZE[operand.type]
-                places[owner] = Home(round_up(used, size), operand.type)
-                used = round_up(used, size) + size
-            places[operand.name] = places[owner]
-        return places[operand.name]
+        return places[operand.name] if type(operand) is Var else operand
 
     placed = map_blocks(procedure, lambda block: [map_operands(i, place_of) for i in block.body])
     return placed.set(graph=None, registers=None)
 
 
-def sharing_homes(procedure: Procedure) -> DisjointSets[str]:
-    given = set(procedure.registers or ())
-    nodes = {n.variable.name: n for n in procedure.graph or () if n.variable.name not in given}
-    sharing, avoided = DisjointSets[str](), {name: set(n.neighbours) for name, n in nodes.items()}
-    members = {name: [name] for name in nodes}
-    for ends in map(moved, instructions(procedure)) if nodes else ():
-        if ends and ends[0] in nodes and ends[1] in nodes:
-            small, large = sorted(map(sharing.find, ends), key=lambda name: len(members[name]))
-            alike = nodes[small].variable.type == nodes[large].variable.type
-            if small != large and alike and avoided[large].isdisjoint(members[small]):
-                sharing.merge(large, small)
-                members[large] += members[small]
+def homes_for(groups: list[list[Node]]) -> dict[str, Home]:
+    """Each group gets the first home of its type that none of its neighbours has."""
+    homes: dict[str, Home] = {}
+    made: dict[Type, list[Home]] = defaultdict(list)
+    used = 0
+    for group in groups:
+        type = group[0].variable.type
+        taken = {homes[name].offset for node in group for name in node.neighbours if name in homes}
+        home = next((each for each in made[type] if each.offset not in taken), None)
+        if home is None:
+            size = SIZE[type]
+            made[type].append(home := Home(round_up(used, size), type))
+            used = home.offset + size
+        homes |= {node.variable.name: home for node in group}
+    return homes
+
+
+def joined_by_moves(spilled: list[Node], procedure: Procedure) -> list[list[Node]]:
+    groups = {node.variable.name: [node] for node in spilled}
+    avoided = {node.variable.name: set(node.neighbours) for node in spilled}
+    joined = DisjointSets[str]()
+    for ends in map(moved, instructions(procedure)):
+        if ends and ends[0] in avoided and ends[1] in avoided:
+            small, large = sorted(map(joined.find, ends), key=lambda name: len(groups[name]))
+            alike = groups[small][0].variable.type == groups[large][0].variable.type
+            names = (node.variable.name for node in groups[small])
+            if small != large and alike and avoided[large].isdisjoint(names):
+                joined.merge(large, small)
+                groups[large] += groups.pop(small)
                 avoided[large] |= avoided[small]
-    return sharing
+    return list(groups.values())

@@ -92,7 +92,7 @@ FAULTS = [
     Fault("conflicts-one-way", "backend/build_interference", "sysy", 0,
           "conflicts[other].add(written)", "pass"),
     Fault("every-home-four-bytes", "backend/assign_homes", "c", 0,
-          "SIZE[operand.type]", "4"),
+          "SIZE[type]", "4"),
     Fault("frame-not-aligned", "backend/lay_out_frames", "sysy", 0,
           "if calls or contents else size", "if contents else size"),
     Fault("tail-call-keeps-frame", "backend/prelude_conclusion", "egg", 0,
