@@ -143,6 +143,8 @@ class Jam:
 
     def is_independent(self) -> bool:
         outer, inner, flat = self.outer, self.inner, self.flat
+        if self.spoils_last_round():
+            return False
         for reached in flat.uncertain:
             more = harmless(inner, reached, self.hull(reached), self.now.setup)
             if more is None or type(inner.stride(reached.address)) is not b.Int:
@@ -166,6 +168,15 @@ class Jam:
         for one, other in combinations(flat.cells.values(), 2):
             self.checks.append(apart(self.hull(one), self.hull(other), self.now.setup))
         return not any(decide(*check) is False for check in self.checks)
+
+    def spoils_last_round(self) -> bool:
+        """A load that only matters after the inner loop does not run ahead, but the stores do."""
+        ahead = set(map(self.inner.place, self.flat.accesses))
+        made = filter(None, map(access, self.inner.statements))
+        behind = [each for each in made if self.inner.place(each) not in ahead]
+        stores = [each for each in self.flat.accesses if type(each) is b.Store]
+        loads = [each for each in behind if type(each) is b.Load]
+        return any(may_conflict(self.outer, store, load) for store in stores for load in loads)
 
     def hull(self, reached: Access) -> Span:
         across = self.across(reached)
@@ -207,27 +218,17 @@ class Jam:
             self.hull(reached), first_span(now, other).swept(stride, self.more, code), code
         )
         is_later = rank[label] >= rank[self.inner.header.label] and other.kind == reached.kind
-        is_alongside = type(stride) is b.Int and stride == self.across(reached)
-        if (
-            is_later
-            and is_alongside
-            and type(stride) is b.Int
-            and abs(stride.value) >= SIZE[other.kind]
-        ):
+        width = abs(stride.value) if type(stride) is b.Int else 0
+        if is_later and stride == self.across(reached) and width >= SIZE[other.kind]:
             # It may also stay in each lane's own line, as it comes after all that we do there.
-            down = self.inner.stride(reached.address)
             if outer.place(other) == outer.place(reached):
                 return True
-            is_column = type(down) is b.Int and abs(down.value) >= abs(stride.value) * self.size
-            if (
-                down
-                and is_column
-                and type(other) is b.Store
-                and other not in self.flat.cells.values()
-            ):
+            down = self.inner.stride(reached.address)
+            is_plain_store = type(other) is b.Store and other not in self.flat.cells.values()
+            if is_plain_store and type(down) is b.Int and abs(down.value) >= width * self.size:
                 starts = now.first_address(other.address), self.inner.first_address(reached.address)
                 astray = code.op("rem", code.op("sub", *starts), down)
-                zero = integer(0, stride.type)
+                zero = integer(0, down.type)
                 check = Check("eq", code.atom(b.Select(*check, zero, astray)), zero)
         self.checks.append(check)
         return True

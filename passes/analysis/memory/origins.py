@@ -1,7 +1,8 @@
 """What each address in one function is derived from, and how the function uses those things.
 
-An origin is "@symbol", "&storage", "%parameter" or `ELSEWHERE`: a loaded word, a call's result, a
-plain number. As in C, adding a number to a pointer never leads from one object into another.
+An origin is "@symbol", "&storage", "%parameter", "#" for a plain number, or "?" for a word that may
+be anything, such as a loaded one. As in C, adding a number to a pointer never leads from one object
+into another. Any other sum may point where either operand does: think of `to + (p - from)`.
 """
 
 from __future__ import annotations
@@ -12,12 +13,13 @@ from languages.blocks import forms as b
 from languages.blocks.operands import atoms
 from languages.kit import remembered
 from languages.targets import data_model
-from passes.analysis.flow.definitions import arguments, in_order
+from passes.analysis.flow.definitions import arguments, assigned_in, in_order
 from passes.analysis.flow.effects import COPIES
 
 Origins = frozenset[str]
-ELSEWHERE = "?"
-UNKNOWN: Origins = frozenset({ELSEWHERE})
+UNKNOWN: Origins = frozenset({"?"})
+NUMBER: Origins = frozenset({"#"})
+SCALING = frozenset({"mul", "shl", "sext", "zext", "div", "udiv", "rem", "urem", "sar", "shr"})
 
 
 class Provenance:
@@ -36,10 +38,11 @@ class Provenance:
 
     def of(self, atom: b.Atom) -> Origins:
         if type(atom) is b.Var:
-            return self.known.get(atom.name, UNKNOWN)
+            is_address_sized = atom.type == self.word or atom.type == "value"
+            return self.known.get(atom.name, UNKNOWN) if is_address_sized else NUMBER
         if type(atom) is b.Symbol:
             return frozenset({f"@{atom.name}"})
-        return frozenset({f"&{atom.name}"}) if type(atom) is b.Slot else UNKNOWN
+        return frozenset({f"&{atom.name}"}) if type(atom) is b.Slot else NUMBER
 
     def of_address(self, address: b.Address) -> Origins:
         base = self.of(address.base)
@@ -54,6 +57,8 @@ class Provenance:
         known, received = self.known, arguments(self.function)
         carriers = [each for block in in_order(self.function) for each in carriers_in(block)]
         known.update({name: frozenset() for name, _ in carriers})
+        for block in self.function.blocks:
+            known.update(numbers_in(block))
         is_complete = False
         while not is_complete:
             for name, expr in carriers:
@@ -67,8 +72,7 @@ class Provenance:
 
     def derive(self, expr: b.Expr) -> Origins:
         if type(expr) is b.Binary:
-            left, right = self.of(expr.left), self.of(expr.right)
-            return added(left, right) if expr.op == "add" or right == UNKNOWN else left | right
+            return added(self.of(expr.left), self.of(expr.right))
         return self.joined([expr.then, expr.otherwise] if type(expr) is b.Select else atoms(expr))
 
     def survey(self) -> None:
@@ -126,6 +130,12 @@ def carriers_in(block: b.Block) -> list[tuple[str, b.Expr | None]]:
     ]
 
 
+@remembered
+def numbers_in(block: b.Block) -> dict[str, Origins]:
+    assigned = assigned_in(block).items()
+    return {name: NUMBER for name, value in assigned if getattr(value, "op", None) in SCALING}
+
+
 def carries(expr: b.Expr) -> bool:
     if type(expr) is b.Binary:
         return expr.op == "add" or expr.op == "sub"
@@ -135,7 +145,7 @@ def carries(expr: b.Expr) -> bool:
 def added(left: Origins, right: Origins) -> Origins:
     if not left or not right:
         return frozenset()
-    return left if right == UNKNOWN else right if left == UNKNOWN else left | right
+    return left if right == NUMBER else right if left == NUMBER else left | right
 
 
 @remembered

@@ -255,6 +255,13 @@ def test_unroll_and_jam(effect, before, inner, after):
     assert effect("unroll-and-jam", program, *grids(), skip=("interchange",)).changed
 
 
+def test_jamming_spares_a_load_that_is_only_used_after_the_inner_loop(effect):
+    inner = "t = a[j - 1][i + 1]; s = s + a[j][i]; a[j][i] = s;"
+    program = on_grids(inner, "s = 0; int t = 0;", "r[i] = t;")
+    rotated = program.replace("while (j < m)", "while (j < 30)")
+    assert not effect("unroll-and-jam", rotated, *grids(), skip=("interchange",)).changed
+
+
 def test_jamming_a_triangle(effect):
     program = on_grids("s = s - a[0][j] * a[j][i];", "s = a[0][i];", "a[0][i] = s;")
     assert effect("unroll-and-jam", program.replace("j < m", "j < i"), *grids()).changed

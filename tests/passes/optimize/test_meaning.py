@@ -24,6 +24,12 @@ PROGRAMS = {
            show(old); }""",
         "9",
     ),
+    "a distance in one array, added to a pointer to another": (
+        """static char in[9], out[9], *volatile target = out, *volatile base = in;
+           int main() { char *to = target, *p = in + opaque(3); show(out[3]);
+           to[p - in] = 2; show(out[3]); to[p - base] = 4; show(out[3]); }""",
+        "0 2 4",
+    ),
     "irreducible flow": (
         """static int cell; int main() { int i = 0; cell = 1; if (opaque(1)) goto middle;
            top: cell += i; middle: i += cell; if (i < 50) goto top; show(i); show(cell); }""",
