@@ -23,16 +23,25 @@ class Watchdog:
     """One thread that watches every deadline: a signal could only interrupt the main thread."""
 
     def __init__(self) -> None:
-        self.reset()
-
-    def reset(self) -> None:
-        self.lock = threading.Lock()
+        self.lock, self.is_dismissed = threading.Lock(), threading.Event()
         self.deadlines: set[tuple[int, float, float]] = set()  # A thread, CPU time, clock time.
         self.thread: threading.Thread | None = None
 
+    def start(self) -> None:
+        with self.lock:
+            if self.deadlines and self.thread is None:
+                self.is_dismissed.clear()
+                self.thread = threading.Thread(target=self.watch, daemon=True)
+                self.thread.start()
+
+    def stop(self) -> None:
+        if self.thread is not None:
+            self.is_dismissed.set()
+            self.thread.join()
+            self.thread = None
+
     def watch(self) -> None:
-        while True:
-            time.sleep(0.1)
+        while not self.is_dismissed.wait(0.1):
             with self.lock:
                 for deadline in list(self.deadlines):
                     worker, cpu_end, clock_end = deadline
@@ -43,8 +52,12 @@ class Watchdog:
 
 
 watchdog = Watchdog()
-if sys.platform != "win32":
-    os.register_at_fork(after_in_child=watchdog.reset)  # Its thread is not forked with it.
+if sys.platform != "win32":  # A fork would leave the child any lock that the thread was holding.
+    os.register_at_fork(
+        before=watchdog.stop,
+        after_in_parent=watchdog.start,
+        after_in_child=watchdog.deadlines.clear,
+    )
 
 
 @contextmanager
@@ -52,11 +65,8 @@ def time_limit(seconds: float) -> Iterator[None]:
     """Raises `Overtime` inside the block."""
     cpu_end, clock_end = time.process_time() + seconds, time.monotonic() + PATIENCE * seconds
     deadline = threading.get_ident(), cpu_end, clock_end
-    with watchdog.lock:
-        watchdog.deadlines.add(deadline)
-        if watchdog.thread is None:
-            watchdog.thread = threading.Thread(target=watchdog.watch, daemon=True)
-            watchdog.thread.start()
+    watchdog.deadlines.add(deadline)
+    watchdog.start()
     try:
         yield
     finally:
