@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.measuring import DRIVER, Table, succeed
 from driver.errors import Failure
-from driver.homework.courses import LiveCourse
+from driver.homework.syllabus.courses import LiveCourse
 from driver.processes import scratch_folder
 
 HOMEWORK = [*DRIVER, "homework"]

@@ -62,6 +62,13 @@ def write_output(path: str | Path, content: str | bytes, *, executable: bool = F
         raise WrongCall(f"cannot write it: {error.strerror}", str(path)) from None
 
 
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise WrongCall(f"cannot make this folder: {error.strerror}", str(folder)) from None
+
+
 def replace_file(path: Path, data: bytes, mode: int) -> None:
     draft = path.with_name(f".tinypass-{os.urandom(6).hex()}")
     try:

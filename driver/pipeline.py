@@ -56,10 +56,14 @@ class Stage(NamedTuple):
             raise PassError(f"raised {describe_crash(crash)}") from crash
 
 
+def pass_name(module: str) -> str:
+    return module.rpartition("/")[2].replace("_", "-")
+
+
 def pipeline(lang: str, level: int = 0) -> list[Stage]:
     stages, uses, front = [], Counter[str](), len(FRONT_ENDS[lang])
     for index, module in enumerate(modules(lang, level)):
-        name = module.rpartition("/")[2].replace("_", "-")
+        name = pass_name(module)
         uses[name] += 1
         unique = name if uses[name] == 1 else f"{name}.{uses[name]}"
         stages.append(Stage(unique, module, in_front_end=index < front))

@@ -39,7 +39,7 @@ def with_replacements(job: Job) -> Job:
 def load_stand_in(path: str, stage: Stage, job: Job, after: str) -> StandIn:
     """A function that gives a program in the stage's grammar, or raises `PassError`."""
     if path.lower().endswith(".py"):
-        return partial(call_python, python_pass(path, stage), path, stage)
+        return partial(call_python, python_pass(path, stage.name), path, stage)
     if not os.path.isfile(path) or not os.access(path, os.X_OK):
         raise WrongCall("a replacement must be a .py file or an executable file", path)
     return partial(call_filter, os.path.abspath(path), stage, job, after)
@@ -57,18 +57,18 @@ def running_users_code(path: str) -> Iterator[None]:
         raise PassError(f"raised {describe_crash(crash, path)}") from crash
 
 
-def python_pass(path: str, stage: Stage) -> StandIn:
-    name = stage.module.rpartition("/")[2]
+def python_pass(path: str, pass_name: str) -> StandIn:
+    name = pass_name.partition(".")[0].replace("-", "_")
     module = sys.modules[f"replaced_{name}"] = ModuleType(f"replaced_{name}")
     module.__file__, code = path, read_bytes(path)
     try:
         with running_users_code(path):
             exec(compile(code, path, "exec", dont_inherit=True), vars(module))
     except PassError as error:
-        raise Failure(f"importing the pass {stage.name} {error}", path) from error
+        raise Failure(f"importing the pass {pass_name} {error}", path) from error
     defined: StandIn | None = getattr(module, name, None)
     if not callable(defined):
-        raise WrongCall(f"to replace {stage.name}, it must define `{name}(program)`", path)
+        raise WrongCall(f"to replace {pass_name}, it must define `{name}(program)`", path)
     return defined if isinstance(defined, Pass) else partial(run_in_context, defined)
 
 

@@ -1,5 +1,10 @@
 """Homework: passes that students write, milestone by milestone.
 
-course.py reads the milestones, and recording.py runs the reference passes on their programs.
-judging.py holds an answer to that recording, running it through sandbox.py.
+course/        the built-in milestones and their programs
+syllabus/      reads a course, and records what the reference passes do on its programs
+handouts/      what is given out: skeletons, hand-outs, the kit and the autograder
+submissions/   what is handed in
+sandbox/       runs an answer where it can do no harm
+judging/       holds one student's answers to the recording, and says what failed
+grading/       judges a whole class
 """

@@ -10,8 +10,10 @@ from pathlib import Path
 
 from driver import options
 from driver.errors import FAILED, SUCCESS, WrongCall
-from driver.files import protect_inputs, read_bytes, read_text, write_output
-from driver.homework.courses import Course, LiveCourse, answer_to, open_course
+from driver.files import make_folder, protect_inputs, read_bytes, read_text, write_output
+from driver.homework.syllabus.courses import Course, LiveCourse, answer_to, open_course
+from driver.homework.syllabus.milestones import check_choice
+from driver.pipeline import pass_name
 
 
 def homework(argv: list[str]) -> int:
@@ -48,16 +50,13 @@ def homework(argv: list[str]) -> int:
     args = parser.parse_args(argv)
     course = open_course(args.course)
     if "milestone" in args:
-        course.up_to(args.milestone)
+        check_choice(args.milestone, course.modules, "milestone")
     return int(args.run(course, args))
 
 
 def list_milestones(course: Course, args: Namespace) -> int:
     """list the milestones in order, with their passes"""
-    passes = {
-        name: [module.rpartition("/")[2].replace("_", "-") for module in modules]
-        for name, modules in course.modules.items()
-    }
+    passes = {name: list(map(pass_name, modules)) for name, modules in course.modules.items()}
     if args.json:
         print(json.dumps([{"name": name, "passes": each} for name, each in passes.items()]))
     else:
@@ -99,8 +98,8 @@ def is_untouched(text: str, path: str, course: Course) -> bool:
 
 def check(course: Course, args: Namespace) -> int:
     """judge the passes in a folder, and show the smallest program on which each one fails"""
-    from driver.homework.feedback import MOST_LINES, as_results, as_text
-    from driver.homework.judging import Judge
+    from driver.homework.judging.feedback import MOST_LINES, as_results, as_text
+    from driver.homework.judging.judge import Judge
 
     judge = Judge(course, args.milestone, existing(args))
     marks = judge.marks()
@@ -113,7 +112,7 @@ def check(course: Course, args: Namespace) -> int:
 
 def run_program(course: Course, args: Namespace) -> int:
     """compile a program of your own with the passes in a folder, checking each, and run it"""
-    from driver.homework.trying import try_out
+    from driver.homework.judging.trying import try_out
 
     stdin = read_bytes(args.input) if args.input else b""
     return try_out(course, args.milestone, existing(args), args.file, stdin)
@@ -128,7 +127,7 @@ def existing(args: Namespace) -> Path:
 
 def grade(course: Course, args: Namespace) -> int:
     """grade a class: grades.csv, and NAME/results.json for each folder"""
-    from driver.homework.grading import grade_class
+    from driver.homework.grading.classes import grade_class
 
     grade_class(course, args.milestone, args.folders, args.output, args.jobs)
     return SUCCESS
@@ -136,8 +135,8 @@ def grade(course: Course, args: Namespace) -> int:
 
 def export(course: Course, args: Namespace) -> int:
     """write a kit for students, which holds no answers, or an autograder for Gradescope"""
-    course = live(course)
-    from driver.homework.export import autograder, kit
+    course = live(course)  # First, as a kit lacks the libraries that exporting needs.
+    from driver.homework.handouts.export import autograder, kit
 
     protect_inputs(args.output, [args.course or ""])
     make = kit if args.what == "kit" else autograder
@@ -152,8 +151,6 @@ def live(course: Course) -> LiveCourse:
 
 
 def write_files(folder: Path, files: Mapping[str, str]) -> None:
-    from driver.homework.grading import make_folder
-
     for path, text in files.items():
         make_folder((folder / path).parent)
         write_output(folder / path, text)

@@ -2,9 +2,9 @@ import textwrap
 
 import pytest
 
-from driver.homework.courses import LiveCourse
-from driver.homework.feedback import as_text
-from driver.homework.judging import Judge
+from driver.homework.judging.feedback import as_text
+from driver.homework.judging.judge import Judge
+from driver.homework.syllabus.courses import LiveCourse
 
 # Milestones of one pass each, so that most tests start a single child.
 SMALL = """

@@ -8,10 +8,10 @@ import zipfile
 
 import pytest
 
-from driver.homework.courses import PASSES, answer_to
-from driver.homework.export import DEPENDENCIES, autograder, kit
-from driver.homework.grading import names_of
-from driver.homework.similarity import fingerprint, is_near_copy
+from driver.homework.grading.classes import names_of
+from driver.homework.handouts.export import DEPENDENCIES, autograder, kit
+from driver.homework.submissions.similarity import fingerprint, is_near_copy
+from driver.homework.syllabus.courses import PASSES, answer_to
 
 REFERENCE = answer_to("egg/uniquify").read_text()
 

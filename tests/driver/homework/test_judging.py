@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from driver.homework.courses import LiveCourse, answer_to
+from driver.homework.syllabus.courses import LiveCourse, answer_to
 
 ANF = answer_to("egg/anf").read_text()
 
@@ -156,6 +156,58 @@ def test_any_fair_allocator_passes(judge):
 def test_an_allocator_that_spills_all_or_most_fails(judge, registers):
     _, report = judge("colours", {"backend/allocate_registers.py": GREEDY % registers})
     assert "too many variables without a register" in report
+
+
+# As the hand-out advises. It gives back every register that it borrows, but perhaps not SCRATCH.
+PATCHER = """
+from languages.kit import rewrite
+from languages.machine import Patched, Rooted
+from languages.machine.effects import effect
+from languages.machine.forms import Home, Instr, Mem, Reg
+from languages.machine.legality import accepts
+from languages.targets import target_record
+
+@rewrite(Rooted, Patched)
+def patch_instructions(instr: Instr):
+    busy = {name[1:] for names in effect(instr) for name in names}
+    free = [r for r in dict.fromkeys([SCRATCH, "eax", "ecx", "edx", "ebx"]) if r not in busy]
+    before, after, args = [], [], []
+
+    def borrow(home, reads=True, writes=False):
+        if type(home) is not Home:
+            return home
+        scratch, shelter = Reg(free.pop(0)), Home(400 + 4 * len(before), "i32")
+        if GIVES_BACK or scratch.name != SCRATCH:
+            before.append(Instr("movl", [shelter, scratch]))
+            after.append(Instr("movl", [scratch, shelter]))
+        if reads:
+            before.append(Instr("movl", [scratch, home]))
+        if writes:
+            after.insert(0, Instr("movl", [home, scratch]))
+        return scratch
+
+    in_memory = sum(type(arg) in (Home, Mem) for arg in instr.args)
+    for rule, arg in zip(target_record().opcodes[instr.op].operands, instr.args):
+        if type(arg) is Mem:
+            arg = arg.set(base=borrow(arg.base), index=borrow(arg.index))
+        elif type(arg) is Home and (in_memory > 1 or not accepts(rule, arg)):
+            arg, in_memory = borrow(arg, rule.reads, rule.writes), in_memory - 1
+        args.append(arg)
+    return [*before, instr.set(args=args), *after]
+"""
+
+
+def test_patching_that_borrows_a_register_passes(judge):
+    code = PATCHER.replace("SCRATCH", "'eax'").replace("GIVES_BACK", "True")
+    passed, report = judge("stack", {"patch_instructions.py": code})
+    assert passed == ["patch-instructions"], report
+
+
+@pytest.mark.parametrize("register", ["eax", "ecx", "edx", "ebx", "edi", "ebp"])
+def test_patching_that_takes_a_register_without_giving_it_back_fails(judge, register):
+    code = PATCHER.replace("SCRATCH", repr(register)).replace("GIVES_BACK", "False")
+    passed, report = judge("stack", {"patch_instructions.py": code})
+    assert passed == [] and "(with allocate-registers)" in report, report
 
 
 def test_running_the_program_and_replaying_its_output_fails(judge):

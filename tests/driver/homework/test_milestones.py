@@ -5,8 +5,8 @@ import json
 import pytest
 
 from driver.errors import Failure
-from driver.homework.courses import LiveCourse, answer_to
-from driver.homework.milestones import read_syllabus
+from driver.homework.syllabus.courses import LiveCourse, answer_to
+from driver.homework.syllabus.milestones import read_syllabus
 
 MILESTONES = [milestone.name for milestone in read_syllabus().milestones]
 

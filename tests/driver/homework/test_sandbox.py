@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from driver.homework import landlock
-from driver.homework.courses import PASSES
-from driver.homework.sandbox import read_reply
+from driver.homework.sandbox import landlock
+from driver.homework.sandbox.parent import read_reply
+from driver.homework.syllabus.courses import PASSES
 
 REFERENCE = PASSES / "egg/uniquify.py"
 unix = pytest.mark.skipif(sys.platform == "win32", reason="needs Unix's limits")

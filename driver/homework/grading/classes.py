@@ -13,12 +13,12 @@ from pathlib import Path
 from typing import Any
 
 from driver.errors import WrongCall
-from driver.files import write_output
-from driver.homework import landlock
-from driver.homework.courses import Course
-from driver.homework.feedback import no_results, plain
-from driver.homework.recording import Recording
-from driver.homework.sandbox import python_path
+from driver.files import make_folder, write_output
+from driver.homework.judging.feedback import no_results, plain
+from driver.homework.sandbox import landlock
+from driver.homework.sandbox.parent import python_path
+from driver.homework.syllabus.courses import Course
+from driver.homework.syllabus.recording import Recording
 from driver.processes import capture, describe_status, scratch_folder
 from driver.workers import in_parallel
 
@@ -42,9 +42,8 @@ def grade_class(
         secrets = [*course.secrets, *map(os.path.abspath, [*names, str(out)])]
         path = scratch / "course.json"
         write_output(path, json.dumps({**course.for_grading(milestone), "secrets": secrets}))
-        for folder, outcome in in_parallel(
-            partial(mark, path, copies, milestone), names, jobs, "grading"
-        ):
+        mark_one = partial(mark, path, copies, milestone)
+        for folder, outcome in in_parallel(mark_one, names, jobs, "grading"):
             name = names[folder]
             graded[name] = no_results(recording, outcome) if isinstance(outcome, str) else outcome
             make_folder(out / name)
@@ -57,13 +56,6 @@ def grade_class(
     print(f"{len(rows)} graded: see {out / SHEET}")
 
 
-def make_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise WrongCall(f"cannot make this folder: {error.strerror}", str(folder)) from None
-
-
 def names_of(folders: Sequence[str]) -> dict[str, str]:
     """A folder's own name. Where that is not enough, as with `*/work`, its parent's comes first."""
     paths = {Path(os.path.abspath(folder)): folder for folder in folders}
@@ -74,9 +66,8 @@ def names_of(folders: Sequence[str]) -> dict[str, str]:
     names: dict[str, str] = {}
     taken = {SHEET}  # In lower case, as some file systems compare.
     for path, folder in paths.items():
-        name = wanted = (
-            path.name if own.count(path.name.lower()) == 1 else f"{path.parent.name}-{path.name}"
-        )
+        is_unique = own.count(path.name.lower()) == 1
+        name = wanted = path.name if is_unique else f"{path.parent.name}-{path.name}"
         number = 1
         while name.lower() in taken:
             name = f"{wanted}-{(number := number + 1)}"
@@ -89,15 +80,9 @@ def mark(course: Path, copies: Path, milestone: str, folder: str) -> dict[str, A
     """The results, or why there are none."""
     if not os.path.isdir(folder):
         return "it is not a folder"
+    marking = [sys.executable, "-m", "driver.homework.grading.marking"]
     ran = capture(
-        [
-            sys.executable,
-            "-m",
-            "driver.homework.marking",
-            str(course),
-            milestone,
-            os.path.abspath(folder),
-        ],
+        [*marking, str(course), milestone, os.path.abspath(folder)],
         seconds=MOST_SECONDS,
         env={**os.environ, "PYTHONPATH": python_path(), "TMPDIR": str(copies)},
         cwd=course.parent,  # Python imports from here first, so it must not be a student's.

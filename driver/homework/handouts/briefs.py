@@ -1,4 +1,4 @@
-"""Skeletons and hand-outs, derived from the languages, the reference passes and their programs."""
+"""What students are told of a pass, derived from its languages, its code and its programs."""
 
 from __future__ import annotations
 
@@ -11,53 +11,20 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
-import jinja2
-
 from driver.dumps import parse_dump, program_in
 from driver.files import read_text
-from driver.homework.courses import answer_to
-from driver.homework.milestones import Milestone, check_choice
-from driver.homework.recording import Exercise, Recording, forms_in
-from driver.homework.sandbox import address
-from driver.homework.target_sheet import general_registers, target_sheet
-from driver.homework.toolbox import documentation, toolbox
+from driver.homework.addresses import address
+from driver.homework.handouts.target_sheet import general_registers
+from driver.homework.handouts.toolbox import toolbox
+from driver.homework.syllabus.courses import answer_to
+from driver.homework.syllabus.milestones import Milestone, check_choice
+from driver.homework.syllabus.recorder import forms_in
+from driver.homework.syllabus.recording import Exercise, Recording
 from languages.kit import Form, Language, Program
 from languages.kit.forms import REQUIRED
 from languages.kit.reference import category, grammar_difference, production
 from languages.kit.serial import to_json
 from languages.machine.forms import Procedure
-
-TEMPLATES = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    keep_trailing_newline=True,
-)
-TEMPLATES.filters["documentation"] = documentation
-
-
-def starter_files(
-    milestone: Milestone, recording: Recording, advice: Mapping[str, str]
-) -> dict[str, str]:
-    briefs = [Brief(each, milestone, recording, advice) for each in recording.exercises]
-    procedures = [procedure for brief in briefs for procedure in brief.procedures]
-    selects = any(b.procedures and "Instr" not in b.exercise.forms for b in briefs)
-    sheet = target_sheet(milestone.target, procedures, whole=selects) if procedures else ""
-    files = {
-        f"{b.exercise.module}.py": render("skeleton.py", b=b, milestone=milestone) for b in briefs
-    }
-    page = render("handout.md", milestone=milestone, briefs=briefs, target_sheet=sheet)
-    files[f"handouts/{milestone.name}.md"] = re.sub(r"\n{3,}", "\n\n", page)
-    for brief in briefs:
-        stem = f"handouts/{milestone.name}/{brief.exercise.name}"
-        files[f"{stem}.input.json"] = brief.example.trials[brief.exercise.name].dump
-        files[f"{stem}.output.json"] = brief.example_reply
-    return files
-
-
-def render(template: str, **values: Any) -> str:
-    return TEMPLATES.get_template(f"{template}.jinja").render(values)
 
 
 class Brief:
@@ -92,14 +59,11 @@ class Brief:
         telling = [name for name, sample in valid.items() if sample.trials[exercise.name].changes]
         if milestone.example:
             check_choice(milestone.example, valid, "program", f"milestone {milestone.name}")
-        self.example = valid[
-            milestone.example if milestone.example in telling else [*telling, *valid][0]
-        ]
+        chosen = milestone.example if milestone.example in telling else [*telling, *valid][0]
+        self.example = valid[chosen]
         name = self.example.name
-        self.before, self.after = (
-            self.input.show(self.inputs[name]),
-            self.output.show(self.outputs[name]),
-        )
+        self.before = self.input.show(self.inputs[name])
+        self.after = self.output.show(self.outputs[name])
         self.example_reply = to_json({**dumps[name], "program": self.outputs[name]}) + "\n"
 
     @cached_property

@@ -12,8 +12,9 @@ from typing import Any
 import passes
 from driver.errors import WrongCall
 from driver.files import read_bytes, read_text
-from driver.homework.milestones import BUILT_IN, Milestone, check_choice, read_syllabus
-from driver.homework.recording import Recording, record
+from driver.homework.syllabus.milestones import BUILT_IN, Milestone, read_syllabus
+from driver.homework.syllabus.recorder import record
+from driver.homework.syllabus.recording import Recording
 
 PASSES = Path(passes.__file__).parent
 ANSWERS = BUILT_IN / "answers"
@@ -42,7 +43,6 @@ class Course:
         raise NotImplementedError
 
     def up_to(self, name: str) -> list[str]:
-        check_choice(name, self.modules, "milestone")
         return list(self.modules)[: list(self.modules).index(name) + 1]
 
     def starters(self, name: str) -> dict[str, str]:
@@ -88,7 +88,7 @@ class LiveCourse(Course):
         return self.milestones[name].lang, self.milestones[name].target
 
     def starter(self, name: str) -> dict[str, str]:
-        from driver.homework.handouts import starter_files
+        from driver.homework.handouts.starters import starter_files
 
         if name not in self.files:
             milestone, advice = self.milestones[name], self.syllabus.advice
@@ -96,7 +96,7 @@ class LiveCourse(Course):
         return self.files[name]
 
     def fingerprints(self, module: str) -> Sequence[Sequence[int]]:
-        from driver.homework.similarity import fingerprint
+        from driver.homework.submissions.similarity import fingerprint
 
         files = dict.fromkeys([answer_to(module), PASSES / f"{module}.py"])
         return [sorted(fingerprint(read_text(file))) for file in files]

@@ -1,4 +1,4 @@
-"""`python -m driver.homework.marking COURSE.json MILESTONE DIR` prints one submission's results.
+"""A program that takes `COURSE.json MILESTONE DIR`, and prints that submission's results.
 
 Judging runs what an answer produced. In a process of its own, nothing that it meets there can cost
 another student anything.
@@ -13,11 +13,11 @@ from pathlib import Path
 from typing import Any
 
 from driver.errors import Failure
-from driver.homework.courses import RecordedCourse
-from driver.homework.feedback import as_results, no_results
-from driver.homework.judging import Judge
-from driver.homework.similarity import fingerprint, is_near_copy
-from driver.homework.submissions import python_code
+from driver.homework.judging.feedback import as_results, no_results
+from driver.homework.judging.judge import Judge
+from driver.homework.submissions.folders import python_code
+from driver.homework.submissions.similarity import fingerprint, is_near_copy
+from driver.homework.syllabus.courses import RecordedCourse
 from driver.main import prepare_process
 from languages.kit.depth import with_deep_stack
 

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from driver.checker.behaviour import compare
 from driver.checker.form import run_pass
@@ -16,12 +15,15 @@ from driver.checker.verdicts import Problem, Row
 from driver.dumps import dump, parse_dump, program_in
 from driver.errors import Failure, PassError
 from driver.files import encode
-from driver.homework.courses import Course
-from driver.homework.goals import Goal
-from driver.homework.recording import Exercise, Sample, mentions
-from driver.homework.sandbox import Reply, run_answer
-from driver.homework.submissions import find_answer, is_skeleton, root_of
-from driver.homework.variations import OPAQUE, REPLAYS, VARIED, WILD, follows_edit, variations
+from driver.homework.judging.marks import Attempt, Mark
+from driver.homework.judging.variations import (
+    variations,
+)
+from driver.homework.judging.work import counts_of, replayed, shirked
+from driver.homework.sandbox.parent import Reply, run_answer
+from driver.homework.submissions.folders import find_answer, is_skeleton, root_of
+from driver.homework.syllabus.courses import Course
+from driver.homework.syllabus.recording import Exercise, Sample, mentions
 from driver.pipeline import Stage, run_stages
 from driver.replacement import read_reply
 from driver.watchdog import Overtime, time_limit
@@ -29,35 +31,6 @@ from languages.kit import Program
 from languages.source import CompileError
 
 JUDGING_SECONDS = 30  # For one output.
-# A program that takes less than this share of the steps has been run by the pass, not compiled.
-FEWEST_STEPS = 0.25
-
-
-class Attempt(NamedTuple):
-    """What an answer did with one program."""
-
-    sample: Sample
-    before: Program
-    row: Row
-    printed: str = ""
-    after_pass: str = ""  # The student's own pass that made its input, if one did.
-
-
-class Mark(NamedTuple):
-    exercise: Exercise
-    answer: str | None  # The student's file.
-    held: int = 0  # On how many inputs.
-    failure: Attempt | None = None
-    is_started: bool = True
-    measured: int = 0  # What its goal counts, on the visible programs.
-
-    @property
-    def passed(self) -> bool:
-        return self.answer is not None and self.failure is None
-
-    @property
-    def score(self) -> float:
-        return self.exercise.weight if self.passed else 0
 
 
 class Judge:
@@ -112,7 +85,7 @@ class Judge:
         stage, found = self.recording.stage(exercise.name), []
         bridge = [self.recording.stage(name) for name in exercise.bridge]
         for sample, _, row, *_ in previous:
-            if row.program is None:
+            if row.program is None or exercise.name not in sample.trials:
                 continue
             try:
                 program = run_stages(bridge, row.program)
@@ -161,12 +134,9 @@ def verdict(stage: Stage, sample: Sample, before: Program, reply: Reply) -> Row:
                 )
             if row.problem or not row.program:
                 return row
-            stdin, steps_before = (
-                sample.stdin.encode("latin-1"),
-                max(sample.trials[stage.name].steps),
-            )
+            before_steps = max(sample.trials[stage.name].steps)
             steps, problem = compare(
-                row.program, stage.output, stdin, sample.expected, steps_before
+                row.program, stage.output, sample.input, sample.expected, before_steps
             )
             return row._replace(steps=steps).failing(problem)
     except Overtime:
@@ -177,55 +147,3 @@ def verdict(stage: Stage, sample: Sample, before: Program, reply: Reply) -> Row:
             return row.failing(Problem("run", "it rejects a valid program", None, "no error", seen))
         problem = Problem("run", "it gives the wrong reason", None, wanted, seen)
         return row.failing(None if mentions(error, sample.message) else problem)
-
-
-def replayed(
-    attempts: Sequence[Attempt], varied: Sequence[Sample], stage: Stage, seed: int
-) -> Attempt | None:
-    twins = {sample.name: sample for sample in varied if sample.valid}
-    for attempt in attempts:
-        twin, output = twins.get(attempt.sample.name + VARIED), attempt.row.program
-        is_opaque = attempt.sample.text.count(OPAQUE) == attempt.sample.text.count(str(WILD)) > 0
-        if twin and output and is_opaque and (problem := follows_edit(output, twin, stage, seed)):
-            return attempt._replace(row=attempt.row.failing(problem))
-    return None
-
-
-def counts_of(attempts: Sequence[Attempt], goal: Goal) -> list[int]:
-    return [goal.measured(a.row.program, a.row.steps or 0) for a in attempts if a.sample.valid]
-
-
-def shirked(attempts: Sequence[Attempt], exercise: Exercise) -> Attempt | None:
-    """Every output is right; but has the work been done? If not, the smallest that shows it."""
-    attempts = [attempt for attempt in attempts if attempt.sample.valid]
-    trials = [attempt.sample.trials[exercise.name] for attempt in attempts]
-    steps = [attempt.row.steps or 0 for attempt in attempts]
-
-    def blame(shows: list[bool], message: str, expected: str, seen: str) -> Attempt:
-        attempt = attempts[shows.index(True) if any(shows) else 0]
-        problem = Problem("work", message, None, expected, seen)
-        return attempt._replace(row=attempt.row.failing(problem))
-
-    idle = [t.changes and a.row.program == a.before for a, t in zip(attempts, trials, strict=True)]
-    # A few hidden programs may be ones on which a fair method finds nothing.
-    if any(idle) and idle == [t.changes for t in trials] and not attempts[0].sample.hidden:
-        return blame(idle, "it returns every program as it was", "a change", "none")
-    fewest = [FEWEST_STEPS * min(trial.steps) for trial in trials]
-    if sum(steps) < sum(fewest):
-        return blame(
-            [seen < least for seen, least in zip(steps, fewest, strict=True)],
-            REPLAYS,
-            f"{sum(fewest):,.0f} steps or more, over all the programs",
-            f"{sum(steps):,}",
-        )
-    if goal := exercise.goal:
-        counts = counts_of(attempts, goal)
-        before, reference = (sum(trial.counts[side] for trial in trials) for side in (0, 1))
-        if sum(counts) > (most := goal.most_allowed(before, reference)):
-            return blame(
-                [n > goal.most_allowed(*t.counts) for n, t in zip(counts, trials, strict=True)],
-                f"its outputs are right, but have too many {goal.counts}",
-                f"at most {most:,} over all the programs (the inputs have {before:,})",
-                f"{sum(counts):,}",
-            )
-    return None

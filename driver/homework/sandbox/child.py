@@ -12,16 +12,16 @@ import pkgutil
 import signal
 import sys
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property, partial
 from pathlib import Path
-from types import SimpleNamespace
-from typing import IO, Any, NamedTuple
+from typing import IO
 
 from driver.errors import Failure, PassError, describe_crash
 from driver.files import encode
-from driver.homework.confinement import confine
+from driver.homework.sandbox.confinement import confine
+from driver.homework.sandbox.order import OUTPUT_LIMIT, Order
 from driver.processes import CannotRun, capture, describe_status
 from driver.replacement import StandIn, python_pass, running_users_code
 from driver.watchdog import PATIENCE, Overtime
@@ -30,39 +30,14 @@ from languages.kit.passes import answering_only_for
 from languages.kit.serial import from_json, parse_json, to_json
 from languages.source import CompileError
 
-OUTPUT_LIMIT = 16 << 20
 FRAME_LIMIT = 5_000  # Endless recursion should end in an error that has a line.
-
-
-class Order(NamedTuple):
-    folder: str
-    answer: str
-    name: str
-    module: str
-    input: str  # The address of a language.
-    output: str
-    forms: Sequence[str]
-    seconds: float
-    megabytes: int
-    dumps: int
-    forbidden: Sequence[str]
-
-    @property
-    def cpu_seconds(self) -> int:
-        """For any one process, over all the dumps."""
-        return int(2 * self.seconds + self.dumps / 4) + 1
-
-    @property
-    def clock_seconds(self) -> int:
-        return PATIENCE * self.cpu_seconds
 
 
 def main() -> None:
     first, *dumps = sys.stdin.read().splitlines()
     order = Order(*json.loads(first))
-    is_python = order.answer.lower().endswith(".py")
-    confine(order, OUTPUT_LIMIT, is_python)
-    answer = PythonAnswer(order) if is_python else partial(run_program, order)
+    confine(order)
+    answer = PythonAnswer(order) if order.is_python else partial(run_program, order)
     with open(os.dup(1), "w") as replies, tempfile.TemporaryFile(buffering=0) as printed:
         os.dup2(printed.fileno(), 1)
         os.dup2(printed.fileno(), 2)
@@ -110,9 +85,8 @@ class PythonAnswer:
     @cached_property
     def function(self) -> StandIn:
         order = self.order
-        stage: Any = SimpleNamespace(name=order.name, module=order.module)
         with answering_only_for(f for f in self.input.forms if f.__name__ in order.forms):
-            return python_pass(order.answer, stage)
+            return python_pass(order.answer, order.name)
 
     def __call__(self, dump: str) -> str:
         program = from_json(parse_json(dump)["program"], self.input)

@@ -15,13 +15,13 @@ from typing import NamedTuple
 import pyrsistent
 
 from driver.files import encode
-from driver.homework.child import OUTPUT_LIMIT, Order
-from driver.homework.courses import PASSES, Course
-from driver.homework.milestones import BUILT_IN
-from driver.homework.recording import Exercise, Recording
-from driver.homework.submissions import copy_submission
+from driver.homework.addresses import address
+from driver.homework.sandbox.order import OUTPUT_LIMIT, Order
+from driver.homework.submissions.folders import copy_submission
+from driver.homework.syllabus.courses import PASSES, Course
+from driver.homework.syllabus.milestones import BUILT_IN
+from driver.homework.syllabus.recording import Exercise, Recording
 from driver.processes import Ran, capture, describe_status, scratch_folder
-from languages.kit import Language
 
 INHERITED = ("PATH", "LANG", "LC_ALL", "LD_LIBRARY_PATH", "JAVA_HOME", "SYSTEMROOT")
 DEEPEST_REPLY = 5_000
@@ -48,7 +48,6 @@ def run_answer(
             str(folder.resolve()),
             answer,
             stage.name,
-            stage.module,
             address(stage.input),
             address(stage.output),
             exercise.forms,
@@ -61,7 +60,7 @@ def run_answer(
         # Until the walls are up, nothing may be loaded from the student's folder: so it is not yet
         # the working folder, and -s keeps Python out of it as the home.
         ran = capture(
-            [sys.executable, "-B", "-s", "-m", "driver.homework.child"],
+            [sys.executable, "-B", "-s", "-m", "driver.homework.sandbox.child"],
             encode(json.dumps(order) + "\n" + "".join(dumps)),
             seconds=order.clock_seconds + 10,
             output_limit=2 * OUTPUT_LIMIT,
@@ -99,24 +98,6 @@ def forbidden(course: Course) -> list[str]:
     needed = [PASSES, Path(sys.prefix), Path(sys.base_prefix), Path(tempfile.gettempdir(), "any")]
     around = {folder for path in needed for folder in (path.resolve(), *path.resolve().parents)}
     return [str(path) for path in map(Path.resolve, paths) if path not in around]
-
-
-def address(declared: Language | object) -> str:
-    """The "module:name" of a language or a promise: the shortest that there is below languages/."""
-    found = [
-        f"{module}:{name}"
-        for module in list(sys.modules)
-        if module.startswith("languages.")
-        for name, value in vars(sys.modules[module]).items()
-        if value is declared
-    ]
-    own = [each for each in found if each.startswith(f"{declared.__module__}:")]
-    return min(own or found, key=lambda each: (each.count("."), sys_order(each)))
-
-
-def sys_order(address: str) -> int:
-    """A module enters `sys.modules` for good when it is done, so before those that import it."""
-    return list(sys.modules).index(address.partition(":")[0])
 
 
 def read_reply(line: bytes) -> Reply:

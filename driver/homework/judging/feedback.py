@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from driver.checker.report import explain, printed, quoted
-from driver.homework.judging import Attempt, Mark
-from driver.homework.recording import Recording
-from driver.job import Job
+from driver.homework.judging.marks import Mark
+from driver.homework.syllabus.recording import Recording
 
 MOST_LINES = 40
 
@@ -36,25 +35,21 @@ def is_hidden(mark: Mark) -> bool:
 
 def account(mark: Mark, recording: Recording, most: int = MOST_LINES) -> str:
     """The failure, with the program, the pass's input and its output."""
-    attempt: Attempt | None = mark.failure
-    if attempt is None or not mark.is_started:
+    if mark.failure is None or not mark.is_started:
         return ""
-    sample, stage = attempt.sample, recording.stage(mark.exercise.name)
-    job: Job = recording.job(sample)
-    maker = f", as your {attempt.after_pass} left it" if attempt.after_pass else ""
+    sample, before, row, said, after_pass = mark.failure
+    stage = recording.stage(mark.exercise.name)
+    maker = f", as your {after_pass} left it" if after_pass else ""
+    source, input = sample.text.splitlines(), printed(before, stage.input)
     parts = {
-        f"the program, {sample.name}": sample.text.splitlines(),
+        f"the program, {sample.name}": source,
         "its standard input": sample.stdin.splitlines(),
-        f"the pass's input{maker}": printed(attempt.before, stage.input),
-        "the pass's output": printed(attempt.row.program, stage.output)
-        if attempt.row.program
-        else [],
-        "what the pass printed": attempt.printed.splitlines(),
+        f"the pass's input{maker}": input if input != source else [],
+        "the pass's output": printed(row.program, stage.output) if row.program else [],
+        "what the pass printed": said.splitlines(),
     }
-    if parts[f"the pass's input{maker}"] == sample.text.splitlines():
-        del parts[f"the pass's input{maker}"]
     sections = [f"  {title}:\n{quoted(lines, most)}" for title, lines in parts.items() if lines]
-    return plain("\n".join([explain(attempt.row, job)[:6000], *sections]))
+    return plain("\n".join([explain(row, recording.job(sample))[:6000], *sections]))
 
 
 def plain(text: str) -> str:
@@ -63,9 +58,7 @@ def plain(text: str) -> str:
 
 
 def as_text(marks: Sequence[Mark], recording: Recording, most: int = MOST_LINES) -> str:
-    failures = [
-        account(mark, recording, most) + "\n" for mark in marks if mark.failure and mark.is_started
-    ]
+    failures = [text + "\n" for mark in marks if (text := account(mark, recording, most))]
     rows = [
         f"{m.exercise.name:<24}{m.score:>4g} / {m.exercise.weight:<4g} {headline(m, recording)}"
         for m in marks
@@ -94,17 +87,10 @@ def as_results(marks: Sequence[Mark], recording: Recording) -> dict[str, Any]:
 
 
 def no_results(recording: Recording, reason: str) -> dict[str, Any]:
-    tests = [
-        {
-            "name": e.name,
-            "status": "failed",
-            "output": plain(reason),
-            "score": 0,
-            "max_score": e.weight,
-        }
-        for e in recording.exercises
-    ]
-    return {**results(tests, plain(reason)), "extra_data": {"note": plain(reason)}}
+    reason = plain(reason)
+    failed = {"status": "failed", "output": reason, "score": 0}
+    tests = [{"name": e.name, **failed, "max_score": e.weight} for e in recording.exercises]
+    return {**results(tests, reason), "extra_data": {"note": reason}}
 
 
 def results(tests: list[dict[str, Any]], output: str) -> dict[str, Any]:

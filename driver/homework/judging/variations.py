@@ -17,7 +17,7 @@ from collections.abc import Sequence
 from driver.checker.behaviour import compare, observe
 from driver.checker.verdicts import Problem
 from driver.dumps import parse_dump, program_in
-from driver.homework.recording import Sample
+from driver.homework.syllabus.recording import Sample
 from driver.options import DEFAULT_STEPS
 from driver.pipeline import Stage
 from languages.kit import Program
@@ -53,10 +53,8 @@ def follows_edit(output: Program, varied: Sample, stage: Stage, seed: int) -> Pr
     """`output` is what an answer made of the program of which `varied` is a variation."""
     edited = program_in({"program": parse_json(retuned(to_json(output), seed))}, stage.output)
     steps = max(varied.trials[stage.name].steps)
-    if (
-        compare(edited, stage.output, varied.stdin.encode("latin-1"), varied.expected, steps)[1]
-        is None
-    ):
+    _, problem = compare(edited, stage.output, varied.input, varied.expected, steps)
+    if problem is None:
         return None
     wanted = f"a program that works its results out from the value of {OPAQUE}"
     return Problem("work", REPLAYS, None, wanted, "one that has them built in")
@@ -76,8 +74,6 @@ def vary(sample: Sample, stage: Stage, seed: int) -> Sample | None:
     )
     if not sample.valid:
         return sample
-    before, stdin = program_in(parse_dump(trial.dump), stage.input), sample.stdin.encode("latin-1")
-    seen = observe(before, stage.input, stdin, DEFAULT_STEPS + trial.steps[0])
-    stdout = seen.stdout.decode("latin-1")
-    varied = sample._replace(stdout=stdout, status=seen.status, message=seen.message)
-    return varied if seen.ending == "exit" else None
+    before = program_in(parse_dump(trial.dump), stage.input)
+    seen = observe(before, stage.input, sample.input, DEFAULT_STEPS + trial.steps[0])
+    return sample.behaving(seen) if seen.ending == "exit" else None

@@ -10,18 +10,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from driver.errors import Failure
-from driver.homework.similarity import without_words
+from driver.homework.submissions.similarity import without_words
 
 MOST_BYTES, MOST_FILES = 256 << 20, 5_000
 # Uploads and zip files lose the executable bit, so a program is known by how it starts.
-PROGRAM_STARTS = (
-    b"#!",
-    BOM_UTF8 + b"#!",
-    b"\x7fELF",
-    b"\xcf\xfa\xed\xfe",
-    b"\xca\xfe\xba\xbe",
-    b"MZ",
-)
+MACH_O = (b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
+PROGRAM_STARTS = (b"#!", BOM_UTF8 + b"#!", b"\x7fELF", b"MZ", *MACH_O)
 SKELETON_LINE = re.compile(r"\s*(r\s*$|@|def |form:|\) ->|match |case |raise NotImplementedError)")
 LEFT_OVER = ("~", ".bak", ".orig", ".swp", ".o")
 
@@ -32,16 +26,12 @@ def is_clutter(name: str) -> bool:
 
 def root_of(folder: Path, modules: Sequence[str]) -> Path:
     """The folder itself; or if it holds no answer, the nearest one inside that does."""
-    level = [folder]
+    level, stages = [folder], {module.partition("/")[0] for module in modules}
     for _ in range(3):
         for candidate in level:
             if any(find_answer(candidate, module) for module in modules):
-                stages = {module.partition("/")[0] for module in modules}
-                return (
-                    candidate.parent
-                    if candidate.name in stages and level != [folder]
-                    else candidate
-                )
+                is_a_stage = candidate != folder and candidate.name in stages
+                return candidate.parent if is_a_stage else candidate
         level = [
             inner
             for outer in level

@@ -11,8 +11,8 @@ from driver.checker.form import run_pass
 from driver.checker.report import explain
 from driver.checker.verdicts import INCONCLUSIVE_ENDINGS, Row
 from driver.errors import FAILED, INCONCLUSIVE, Failure
-from driver.homework.courses import Course, RecordedCourse
-from driver.homework.submissions import find_answer, is_skeleton, root_of
+from driver.homework.submissions.folders import find_answer, is_skeleton, root_of
+from driver.homework.syllabus.courses import Course, RecordedCourse
 from driver.job import Job, load
 from driver.options import DEFAULT_STEPS
 from driver.replacement import load_stand_in
@@ -87,10 +87,8 @@ def compiled(job: Job, course: Course) -> Iterator[Row]:
             if row.problem:
                 return
         else:
-            row, has_begun = (
-                run_pass(stage, program, PASS_SECONDS),
-                has_begun or bool(stage.stand_in),
-            )
+            row = run_pass(stage, program, PASS_SECONDS)
+            has_begun |= bool(stage.stand_in)
         yield row
         if row.problem or not row.program:
             return

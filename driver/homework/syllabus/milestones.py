@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 
 from driver.errors import WrongCall
 from driver.files import read_text
-from driver.homework.goals import MEASURES, Goal
+from driver.homework.syllabus.goals import MEASURES, Goal
 from driver.options import LANGS
 from driver.pipeline import Stage, pipeline, position, without
 from languages.targets import TARGETS
 
-BUILT_IN = Path(__file__).parent / "course"
+BUILT_IN = Path(__file__).parents[1] / "course"
 
 NUMBER = int | float
 # What each key holds. A list or a table is written with one sample member.
@@ -27,7 +27,7 @@ MILESTONE_KEYS = {
     "like": str, "title": str, "about": str, "lang": str, "target": str, "level": int,
     "skip": [str], "passes": [str], "forms": [str], "programs": [str], "hidden": [str],
     "example": str, "weights": {"": NUMBER}, "goals": {"": dict}, "seconds": NUMBER,
-    "megabytes": int, "optimizations": [str],
+    "megabytes": int, "optimizations": [str], "unskipped": [str],
 }  # fmt: skip
 GOAL_KEYS = {"measure": str, "share": NUMBER}
 
@@ -43,6 +43,7 @@ class Milestone(NamedTuple):
     target: str = "x86-32"
     level: int = 0
     skip: Sequence[str] = ()
+    unskipped: Sequence[str] = ()  # Passes that are also judged with nothing skipped.
     optimizations: Sequence[str] | None = None  # The only ones that run, but for the student's.
     forms: Sequence[str] = ()  # Those that its source programs may use; any, if empty.
     example: str = ""  # The program that the hand-out works through.
@@ -64,6 +65,14 @@ class Milestone(NamedTuple):
     def assigned(self) -> list[Stage]:
         """The student's passes, in the pipeline's order."""
         return [stage for stage in self.stages if stage.name in self.passes]
+
+    @property
+    def variants(self) -> dict[str, Milestone]:
+        """The ways in which each program is compiled, by what they add to its name."""
+        passes = [name for name in self.passes if name in self.unskipped]
+        if not passes or not self.skip:
+            return {"": self}
+        return {"": self, f" (with {', '.join(self.skip)})": self._replace(skip=(), passes=passes)}
 
 
 class Syllabus(NamedTuple):
@@ -123,7 +132,7 @@ def milestone_from(name: str, place: str, **table: Any) -> Milestone:
     check_choice(str(milestone.level), "012", "level", place)
     names = [stage.name for stage in pipeline(milestone.lang, milestone.level)]
     named = [*milestone.passes, *milestone.skip, *(milestone.optimizations or ())]
-    for each in [*named, *milestone.weights, *goals]:
+    for each in [*named, *milestone.unskipped, *milestone.weights, *goals]:
         check_choice(each, [name for name in names if "." not in name], "pass", place)
     if both := sorted(set(milestone.passes) & set(milestone.skip)):
         raise WrongCall(f"{both[0]} is both assigned and skipped", place)

@@ -1,106 +1,24 @@
-"""What an answer is judged against: the reference passes' inputs, and a few facts of their outputs.
-
-A recording is plain data, so a kit can carry it in place of the passes that made it.
-"""
+"""Running the reference passes on a milestone's programs, to make its recording."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from driver.cases import Case, find_programs
 from driver.checker.behaviour import observe
-from driver.checker.verdicts import Behaviour
 from driver.dumps import dump
 from driver.errors import Failure, WrongCall, place
 from driver.files import read_text
-from driver.homework.goals import Goal
-from driver.homework.milestones import Milestone, check_choice
+from driver.homework.syllabus.goals import Goal
+from driver.homework.syllabus.milestones import Milestone, check_choice
+from driver.homework.syllabus.recording import Exercise, Recording, Sample, Trial, mentions
 from driver.job import Job, from_text
 from driver.options import DEFAULT_STEPS, Options
-from driver.pipeline import Stage, pipeline, position, run_stages, through
+from driver.pipeline import Stage, run_stages, through
 from languages.kit import Form, Language, Program, descendants, remembered
 from languages.source import CompileError
-
-
-class Trial(NamedTuple):
-    """One pass on one program. Each pair is for the input, and for the reference's output."""
-
-    dump: str
-    steps: Sequence[int] = (0, 0)
-    counts: Sequence[int] = (0, 0)  # Of what the pass's goal measures.
-    changes: bool = True
-
-
-class Sample(NamedTuple):
-    """A program. Bytes are kept as Latin-1."""
-
-    name: str
-    text: str
-    stdin: str
-    hidden: bool
-    trials: Mapping[str, Trial]  # By pass.
-    stdout: str = ""
-    status: int = 0
-    message: str = ""  # A run-time error's; or for an invalid program, a phrase of its diagnostic.
-    valid: bool = True
-
-    @property
-    def expected(self) -> Behaviour:
-        return Behaviour("exit", self.status, self.message, 0, None, self.stdout.encode("latin-1"))
-
-
-class Exercise(NamedTuple):
-    name: str
-    module: str
-    weight: float
-    goal: Goal | None
-    forms: Sequence[str]  # Those that its inputs hold.
-    bridge: Sequence[str] | None  # The passes since the exercise before; None if one is withheld.
-
-
-class Recording(NamedTuple):
-    name: str
-    lang: str
-    target: str
-    level: int
-    stages: Sequence[str]
-    seconds: float
-    megabytes: int
-    exercises: Sequence[Exercise]
-    samples: Sequence[Sample]  # Smallest first.
-
-    def stage(self, name: str) -> Stage:
-        stages = pipeline(self.lang, self.level)
-        return stages[position(stages, name)]
-
-    @property
-    def options(self) -> Options:
-        return Options(self.lang, self.target, self.level)
-
-    def job(self, sample: Sample) -> Job:
-        return from_text(sample.text, self.options, path=sample.name)
-
-    def bar(self, exercise: Exercise) -> int:
-        """The most that its goal allows on the visible programs."""
-        assert exercise.goal
-        trials = [s.trials.get(exercise.name) for s in self.samples if not s.hidden]
-        before, reference = (sum(t.counts[side] for t in trials if t) for side in (0, 1))
-        return exercise.goal.most_allowed(before, reference)
-
-    @staticmethod
-    def from_json(data: Sequence[Any]) -> Recording:
-        raw = Recording(*data)
-        exercises = [Exercise(*each) for each in raw.exercises]
-        samples = [Sample(*each) for each in raw.samples]
-        return raw._replace(
-            exercises=[e._replace(goal=e.goal and Goal(*e.goal)) for e in exercises],
-            samples=[
-                s._replace(trials={name: Trial(*each) for name, each in s.trials.items()})
-                for s in samples
-            ],
-        )
 
 
 class Step(NamedTuple):
@@ -114,9 +32,10 @@ class Step(NamedTuple):
 def record(milestone: Milestone, withheld: Sequence[str]) -> Recording:
     forms: dict[str, set[str]] = {stage.name: set() for stage in milestone.assigned}
     samples = [
-        sample_of(case, hidden, milestone, forms)
+        sample_of(case, hidden, variant, remark, forms)
         for hidden, paths in ((False, milestone.programs), (True, milestone.hidden))
         for case in find_programs(paths)
+        for remark, variant in milestone.variants.items()
     ]
     if repeated := [name for name, n in Counter(s.name for s in samples).items() if n > 1]:
         raise WrongCall(f"two programs are named {repeated[0]}", f"milestone {milestone.name}")
@@ -173,9 +92,11 @@ def steps_of(job: Job, milestone: Milestone) -> Iterator[Step]:
         program = after
 
 
-def sample_of(case: Case, hidden: bool, milestone: Milestone, forms: dict[str, set[str]]) -> Sample:
+def sample_of(
+    case: Case, hidden: bool, milestone: Milestone, remark: str, forms: dict[str, set[str]]
+) -> Sample:
     """Adds to `forms` those that each assigned pass meets."""
-    path, name = str(case.program), f"{case.program.parent.name}/{case.program.name}"
+    path, name = str(case.program), f"{case.program.parent.name}/{case.program.name}{remark}"
     name = f"hidden/{name}" if hidden else name
     options = Options(milestone.lang, milestone.target, milestone.level)
     job = from_text(read_text(path), options, path=name)
@@ -195,11 +116,10 @@ def sample_of(case: Case, hidden: bool, milestone: Milestone, forms: dict[str, s
         meaning = observe(parsed, steps[0].stage.output, case.stdin, DEFAULT_STEPS)
         if meaning.ending != "exit":
             raise Failure(f"a milestone's program must run to its end: {meaning.message}", path)
-        stdout = meaning.stdout.decode("latin-1")
-        sample = sample._replace(stdout=stdout, status=meaning.status, message=meaning.message)
+        sample = sample.behaving(meaning)
     trials = {}
     for previous, step in zip(["", *(s.stage.name for s in steps)], steps, strict=False):
-        if step.stage.name in forms and (sample.valid or step.after is None):
+        if step.stage.name in milestone.passes and (sample.valid or step.after is None):
             forms[step.stage.name].update(type(form).__name__ for form in forms_in(step.before))
             trial = Trial(dump(job, previous, step.stage.input, step.before))
             goal = milestone.goals.get(step.stage.name)
@@ -248,7 +168,3 @@ def check_forms(program: Program, parse: Stage, milestone: Milestone, path: str)
 
 def forms_in(program: Program) -> list[Form]:
     return [each for each in descendants(program) if isinstance(each, Form)]
-
-
-def mentions(error: CompileError, phrase: str) -> bool:
-    return any(phrase.lower() in message.lower() for message, _ in error.diagnostics)

@@ -17,9 +17,9 @@ def toolbox(code: str) -> list[str]:
     """A line of Markdown for each."""
     lines = []
     for node in ast.parse(code).body:
-        module = (node.module or "") if isinstance(node, ast.ImportFrom) else ""
+        if not isinstance(node, ast.ImportFrom) or not (module := node.module):
+            continue
         if module.startswith(("languages.", "passes.")) and module not in COMMON:
-            assert isinstance(node, ast.ImportFrom)
             for alias in node.names:
                 value = getattr(import_module(module), alias.name, None)
                 lines += entry(f"{module}.{alias.name}", value)

@@ -16,15 +16,13 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from driver.homework import landlock
+from driver.homework.sandbox import landlock
+from driver.homework.sandbox.order import OUTPUT_LIMIT, Order
 from driver.processes import describe_status
 
-if TYPE_CHECKING:
-    from driver.homework.child import Order
-
-PROJECT = Path(__file__).resolve().parents[2]
+PROJECT = Path(__file__).resolve().parents[3]
 PACKAGES = [PROJECT / name for name in ("driver", "languages", "passes")]
 SYSTEM = ["/bin", "/lib", "/lib32", "/lib64", "/nix", "/opt", "/proc", "/snap", "/sys", "/usr"]
 DEVICES = ["/dev/null", "/dev/random", "/dev/urandom", "/dev/zero"]
@@ -39,18 +37,19 @@ SET_KEEPCAPS, SET_CHILD_SUBREAPER, SET_NO_NEW_PRIVS, CAP_AMBIENT, AMBIENT_RAISE 
 CAPABILITY_VERSION_3, DAC_READ_SEARCH = 0x20080522, 2
 
 
-def confine(order: Order, output_limit: int, is_python: bool) -> None:
+def confine(order: Order) -> None:
     if sys.platform == "linux":
         leave_a_keeper(order.clock_seconds)
         prctl(SET_NO_NEW_PRIVS, 1)
-        needed = [*system(), *libraries(), *([] if is_python else toolchains(Path(order.folder)))]
+        tools = [] if order.is_python else toolchains(Path(order.folder))
+        needed = [*system(), *libraries(), *tools]
         landlock.restrict(around(order.forbidden, needed), [order.folder, *DEVICES])
     if sys.platform != "win32":
-        limit_resources(order, output_limit)
+        limit_resources(order)
         if os.geteuid() == 0:
             become_a_stranger(Path(order.folder))
     os.chdir(order.folder)
-    if is_python:
+    if order.is_python:
         refuse_in_python(order.forbidden)
 
 
@@ -85,14 +84,14 @@ def children() -> Iterator[int]:
                 yield int(pid)
 
 
-def limit_resources(order: Order, output_limit: int) -> None:
+def limit_resources(order: Order) -> None:
     import resource
 
     for kind, soft, hard in [
         (resource.RLIMIT_CPU, order.cpu_seconds, order.cpu_seconds + 1),
         # Not the address space, of which Java, Go and OCaml reserve far more than they use.
         (resource.RLIMIT_DATA, order.megabytes << 20, order.megabytes << 20),
-        (resource.RLIMIT_FSIZE, output_limit, output_limit),
+        (resource.RLIMIT_FSIZE, OUTPUT_LIMIT, OUTPUT_LIMIT),
         (resource.RLIMIT_CORE, 0, 0),
         # The count is for the whole user, so it suits only one who runs nothing else.
         *[(resource.RLIMIT_NPROC, MOST_TASKS, MOST_TASKS)] * (os.geteuid() == 0),

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import io
 import json
-import sys
 import zipfile
 from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
 
-from driver.homework.courses import PASSES, RECORDED, LiveCourse, module_at
-from driver.homework.handouts import language_imports, render
-from driver.homework.milestones import BUILT_IN
+from driver.homework.handouts.briefs import language_imports
+from driver.homework.handouts.starters import render
+from driver.homework.syllabus.courses import PASSES, RECORDED, LiveCourse, module_at
+from driver.homework.syllabus.milestones import BUILT_IN
 from languages.kit import Pass
 
 PROJECT = PASSES.parent
@@ -79,7 +79,7 @@ def stub_of(path: Path) -> str | None:
     if not isinstance(declared, Pass):
         return None
     imports = language_imports(declared.input, declared.output, *declared.promises)
-    summary = (sys.modules[module.__name__].__doc__ or "").split("\n\n")[0]
+    summary = (module.__doc__ or "").split("\n\n")[0]
     return render("stub.py", declared=declared, name=path.stem, imports=imports, summary=summary)
 
 

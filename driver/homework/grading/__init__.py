@@ -1,0 +1,1 @@
+"""Judging a whole class, each submission in a process of its own."""

@@ -1,0 +1,1 @@
+"""What is given out: skeletons, hand-outs, the kit and the autograder."""

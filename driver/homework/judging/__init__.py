@@ -1,0 +1,1 @@
+"""Whether one student's answers are right, and what to tell the student."""
