@@ -24,7 +24,7 @@ from languages.machine.effects import moved
 from languages.machine.forms import Procedure
 from languages.machine.opcodes import bank_of
 from languages.targets import target_record
-from passes.backend.weights import frequencies, weights
+from passes.backend.weights import frequencies, short_lived, weights
 
 Move = tuple[float, str, str]  # How often it runs, and its two ends.
 
@@ -59,6 +59,7 @@ class Colouring:
         target, self.weight = target_record(), weight
         banks = {bank: target.registers(procedure, bank) for bank in target.allocatable}
         self.callee_saved = set(target.conventions[procedure.convention].saved)
+        self.brief = short_lived(procedure)
         self.neighbours: dict[str, set[str]] = {}
         self.choices: dict[str, list[str]] = {}  # The registers that a node could have, best first.
         for node in procedure.graph or ():
@@ -96,6 +97,8 @@ class Colouring:
         self.merged.merge(one, other)
         self.choices[one] = choices
         self.weight[one] += self.weight[other]
+        if other not in self.brief:
+            self.brief.discard(one)
 
     def is_safe(self, one: str, other: str, choices: int) -> bool:
         """George's test: `other` brings no new trouble. Or Briggs's: the two have little."""
@@ -140,7 +143,8 @@ class Colouring:
         return order
 
     def spill_cost(self, name: str, excess: dict[str, int]) -> float:
-        return self.weight[name] / (excess[name] + len(self.choices[name]) + 1)
+        weight = self.weight[name] * (1000 if name in self.brief else 1)
+        return weight / (excess[name] + len(self.choices[name]) + 1)
 
     def select(self, order: list[str], moves: list[Move]) -> dict[str, str]:
         partners: dict[str, list[str]] = defaultdict(list)  # By moves, hottest first.

@@ -35,19 +35,26 @@ def frequencies(procedure: Procedure) -> dict[str, float]:
 def weights(procedure: Procedure, frequency: dict[str, float]) -> dict[str, float]:
     """How many accesses to memory it would cost to keep each variable there."""
     weight: dict[str, float] = defaultdict(float)
+    for block in procedure.blocks:
+        runs = frequency[block.label]
+        for instr in block.body:
+            reads, writes = effect(instr)
+            for name in reads + writes:
+                weight[name] += runs
+    return weight
+
+
+def short_lived(procedure: Procedure) -> set[str]:
+    """The variables whose spilling would free no register, since their uses need one anyway."""
     first: dict[str, int] = {}
     last: dict[str, int] = {}
     position = 0
     for block in procedure.blocks:
-        runs, position = frequency[block.label], position + BRIEF
+        position += BRIEF
         for instr in block.body:
             reads, writes = effect(instr)
             position += 1
             for name in reads + writes:
-                weight[name] += runs
                 last[name] = position
                 first.setdefault(name, position)
-    for name in weight:
-        if last[name] - first[name] < BRIEF:
-            weight[name] *= 1000  # Spilling it would free no register: its uses need one anyway.
-    return weight
+    return {name for name in first if last[name] - first[name] < BRIEF}
