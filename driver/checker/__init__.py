@@ -11,7 +11,8 @@ from collections.abc import Callable, Iterator
 from itertools import chain, islice
 
 from driver.checker.behaviour import compare, difference_of_executable, observe
-from driver.checker.form import is_unchanged, run_pass
+from driver.checker.form import run_pass
+from driver.checker.sameness import runs_alike
 from driver.checker.verdicts import EXECUTABLE, Behaviour, Problem, Report, Row
 from driver.job import Job, reject_if_invalid
 from driver.options import DEFAULT_STEPS
@@ -47,7 +48,7 @@ def check(
             if expected.ending != "exit":
                 row = row._replace(verdict="inconclusive")
             elif is_source(job, row) or (
-                row.language.interpreter == language.interpreter and is_unchanged(program, after)
+                row.language.interpreter == language.interpreter and runs_alike(program, after)
             ):
                 row = row._replace(steps=steps_before)
             else:

@@ -2,23 +2,41 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from languages.blocks import forms as b
 from languages.blocks.operands import jumps
-from languages.kit import Program, children
+from languages.kit import Form, Program, children
 from languages.machine import forms as m
 from languages.machine.effects import exits, falls_through
 
 MOST_BLOCKS, MOST_VARIABLES = 1_000, 120
 
 
-def flow_graphs(program: Program) -> list[dict[str, Any]]:
-    functions: Sequence[b.Function | m.Procedure] = []
-    if isinstance(program, b.Unit | m.Module):
-        functions = program.functions if isinstance(program, b.Unit) else program.procedures
-    return [flow_graph(each) for each in functions if 0 < len(each.blocks) <= MOST_BLOCKS]
+class Graphs:
+    """Stages share most of their functions, so each lists indexes into one table of graphs."""
+
+    def __init__(self) -> None:
+        self.table: list[dict[str, Any]] = []
+        self.indexes: dict[tuple[object, int], int] = {}
+
+    def of(self, program: Program) -> dict[str, list[int]]:
+        functions = program.functions if isinstance(program, b.Unit) else []
+        procedures = program.procedures if isinstance(program, m.Module) else []
+        both: list[b.Function | m.Procedure] = [*functions, *procedures]
+        return {
+            "flow": [self.index(flow_graph, f) for f in both if 0 < len(f.blocks) <= MOST_BLOCKS],
+            "interference": [
+                self.index(interference_graph, p) for p in procedures if p.graph is not None
+            ],
+        }
+
+    def index(self, draw: Callable[[Any], dict[str, Any]], function: Form) -> int:
+        if (key := (draw, id(function))) not in self.indexes:
+            self.indexes[key] = len(self.table)
+            self.table.append(draw(function))
+        return self.indexes[key]
 
 
 def flow_graph(function: b.Function | m.Procedure) -> dict[str, Any]:
@@ -30,9 +48,8 @@ def flow_graph(function: b.Function | m.Procedure) -> dict[str, Any]:
         if isinstance(block, b.Block):
             following = [index[jump.label] for jump in jumps(block.end)]
         else:
-            following = [index[label] for label in exits(block)] + [number + 1] * falls_through(
-                block
-            )
+            following = [index[label] for label in exits(block)]
+            following += [number + 1] * falls_through(block)
         return {
             "label": block.label,
             "size": len(block.body) + isinstance(block, b.Block),
@@ -46,11 +63,6 @@ def flow_graph(function: b.Function | m.Procedure) -> dict[str, Any]:
         "lines": sorted({form.at.line for block in blocks for form in children(block) if form.at}),
         "blocks": [node(*each) for each in enumerate(blocks)],
     }
-
-
-def interference_graphs(program: Program) -> list[dict[str, Any]]:
-    procedures = program.procedures if isinstance(program, m.Module) else []
-    return [interference_graph(each) for each in procedures if each.graph is not None]
 
 
 def interference_graph(procedure: m.Procedure) -> dict[str, Any]:

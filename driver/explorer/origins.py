@@ -16,42 +16,53 @@ REACH = 2_000  # How far past its elder sibling a one-line form is looked for, i
 DEEPEST = 60  # Printing a form at each level of nesting is quadratic.
 
 
-def origins(
-    program: Form, language: Language, lines: list[str], known: dict[int, str]
-) -> list[int]:
-    """A source line's number for each of the program's printed `lines`, or 0.
+class Origins:
+    """Stages share most of their forms, so what is learnt of one is kept, by its id."""
 
-    `known` keeps each form's text by its id, as stages share most of their forms.
-    """
-    text, found = bare(lines), [0] * len(lines)
-    starts = [0, *accumulate(len(line.strip()) + 1 for line in lines)]
+    def __init__(self) -> None:
+        self.texts: dict[int, str] = {}
+        self.inside: dict[tuple[int, int], list[int]] = {}  # By id and number of lines.
 
-    def place_children(form: Form, cursor: int, end: int, depth: int) -> int:
+    def of(self, program: Form, language: Language, lines: list[str]) -> list[int]:
+        """A source line's number for each of the program's printed `lines`, or 0."""
+        self.language, self.text, self.found = language, bare(lines), [0] * len(lines)
+        self.starts = [0, *accumulate([len(line.strip()) + 1 for line in lines])]
+        self.place_children(program, 0, len(self.text), depth=0)
+        return self.found
+
+    def place_children(self, form: Form, cursor: int, end: int, depth: int) -> int:
         """Returns where the last child that was found ends."""
         for child in children(form) if depth < DEEPEST else ():
-            if id(child) not in known:
-                known[id(child)] = bare(printed(child, language))
-            piece = known[id(child)]
+            if (piece := self.texts.get(id(child))) is None:
+                piece = self.texts[id(child)] = bare(printed(child, self.language))
             is_long = "\n" in piece
             limit = end if is_long else min(end, cursor + REACH + len(piece))
-            if not piece or (index := text.find(piece, cursor, limit)) < 0:
-                if is_long:  # Its parent lays it out differently, but perhaps not its parts.
-                    cursor = place_children(child, cursor, end, depth + 1)
-                continue
-            first, last = bisect_right(starts, index) - 1, bisect_right(starts, index + len(piece))
-            # A name, a type or a brace says little of its line, and may be found by chance.
-            first += 3 * len(piece.partition("\n")[0]) < len(lines[first].strip())
-            if first == last:
-                continue
-            if child.at and not child.at.file:
-                found[first:last] = [child.at.line] * (last - first)
-            cursor = index + len(piece)
-            if is_long:
-                place_children(child, index, cursor, depth + 1)
+            if piece and (index := self.text.find(piece, cursor, limit)) >= 0:
+                if span := self.lines_of(piece, index):
+                    cursor = index + len(piece)
+                    self.mark(child, span, (index, cursor) if is_long else None, depth)
+            elif is_long:  # Its parent lays it out differently, but perhaps not its parts.
+                cursor = self.place_children(child, cursor, end, depth + 1)
         return cursor
 
-    place_children(program, 0, len(text), 0)
-    return found
+    def lines_of(self, piece: str, index: int) -> range:
+        starts = self.starts
+        first, last = bisect_right(starts, index) - 1, bisect_right(starts, index + len(piece))
+        # A name, a type or a brace says little of its line, and may be found by chance.
+        is_slight = 3 * len(piece.partition("\n")[0]) < starts[first + 1] - starts[first] - 1
+        return range(first + is_slight, last)
+
+    def mark(self, form: Form, span: range, extent: tuple[int, int] | None, depth: int) -> None:
+        """Give the lines the form's position; and if it has an `extent` of text, its parts'."""
+        lines, key = slice(span.start, span.stop), (id(form), len(span))
+        if key in self.inside:
+            self.found[lines] = self.inside[key]
+            return
+        if form.at and not form.at.file:
+            self.found[lines] = [form.at.line] * len(span)
+        if extent:
+            self.place_children(form, *extent, depth + 1)
+            self.inside[key] = self.found[lines]
 
 
 def bare(lines: list[str]) -> str:

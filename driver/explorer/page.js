@@ -1,6 +1,6 @@
 // The list of passes, a column for each pass that changed something, and what a click lights up.
 
-const { source, table, stages } = JSON.parse(document.getElementById("data").textContent);
+const { source, table, graphs, stages } = JSON.parse(document.getElementById("data").textContent);
 const NAME = /([A-Za-z_$][\w$]*(?:\.\w+)*)/;
 const sourceNames = new Set(source.flatMap((line) => line.split(NAME)));
 let chosen = { line: 0, name: "" };
@@ -50,11 +50,12 @@ function stageListing(stage) {
 
 function column(stage) {
   const body = html("div", { class: "body" }), functions = html("select", { "aria-label": "Function" });
-  const graph = (graphs, draw) => () => draw(graphs.find(({ name }) => name === functions.value) ?? graphs[0]);
+  const [flow, interference] = [stage.flow, stage.interference].map((each = []) => each.map((index) => graphs[index]));
+  const graph = (choices, draw) => () => draw(choices.find(({ name }) => name === functions.value) ?? choices[0]);
   const views = Object.entries({
     text: () => stageListing(stage),
-    flow: stage.flow?.length && graph(stage.flow, drawFlow),
-    interference: stage.interference?.length && graph(stage.interference, drawInterference),
+    flow: flow.length && graph(flow, drawFlow),
+    interference: interference.length && graph(interference, drawInterference),
     heap: stage.heap && (() => drawHeap(stage.heap)),
   }).filter(([, draw]) => draw);
   const buttons = views.map(([name]) => html("button", { "data-view": name }, name));
@@ -69,12 +70,12 @@ function column(stage) {
   };
   buttons.forEach((button, index) => (button.onclick = () => {
     // A picture opens on the function that holds the chosen line.
-    const holder = stage.flow?.find(({ lines }) => lines.includes(chosen.line));
+    const holder = flow.find(({ lines }) => lines.includes(chosen.line));
     if (holder && view === 0) functions.value = holder.name;
     view = index;
     stage.draw();
   }));
-  fill(functions, {}, (stage.flow ?? []).map(({ name }) => html("option", {}, name)));
+  fill(functions, {}, flow.map(({ name }) => html("option", {}, name)));
   functions.onchange = stage.draw;
   const section = html("section", { "data-pass": stage.name },
     html("header", {},

@@ -8,10 +8,11 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader
 
 from driver.checker import Report, Row
-from driver.checker.form import is_unchanged
 from driver.checker.report import conclusion, explain, printed
-from driver.explorer.graphs import flow_graphs, interference_graphs
-from driver.explorer.origins import origins
+from driver.checker.sameness import is_unchanged
+from driver.explorer.graphs import Graphs
+from driver.explorer.heap import heap_after
+from driver.explorer.origins import Origins
 from driver.job import Job
 
 
@@ -30,19 +31,22 @@ def page(job: Job, report: Report, stdin: bytes) -> str:
 def contents(job: Job, report: Report, stdin: bytes) -> dict[str, Any]:
     """Stages share most of their lines, so each is a list of indexes into one table of lines."""
     table: dict[str, int] = {}
-    texts: dict[int, str] = {}
+    origins, graphs = Origins(), Graphs()
     stages, previous = [], job.program
     for row in report.rows:
         stage = verdict(row, job)
         if row.program and (row.problem or not is_unchanged(previous, row.program)):
             lines = printed(row.program, row.language)
             stage["lines"] = [table.setdefault(line, len(table)) for line in lines]
-            stage["origins"] = origins(row.program, row.language, lines, texts)
+            stage["origins"] = origins.of(row.program, row.language, lines)
             if not row.problem or row.problem.check == "behaviour":
-                stage |= pictures(row, stdin)
+                stage |= graphs.of(row.program)
+            if row.name == "tuple-alloc" and not row.problem:
+                stage["heap"] = heap_after(row, stdin)
             previous = row.program
         stages.append(stage)
-    return {"source": job.text.rstrip().split("\n"), "table": list(table), "stages": stages}
+    source = job.text.rstrip().split("\n")
+    return {"source": source, "table": list(table), "graphs": graphs.table, "stages": stages}
 
 
 def verdict(row: Row, job: Job) -> dict[str, Any]:
@@ -57,13 +61,3 @@ def verdict(row: Row, job: Job) -> dict[str, Any]:
         "problem": explain(row, job) if row.problem else "",
         "problemLine": form.at.line if form and form.at else 0,
     }
-
-
-def pictures(row: Row, stdin: bytes) -> dict[str, Any]:
-    assert row.program
-    drawn = {"flow": flow_graphs(row.program), "interference": interference_graphs(row.program)}
-    if row.name != "tuple-alloc" or row.problem:
-        return drawn
-    from driver.explorer.heap import heap_after
-
-    return {**drawn, "heap": heap_after(row, stdin)}

@@ -9,7 +9,8 @@ from itertools import islice
 
 from driver.checker import PASS_SECONDS
 from driver.checker.behaviour import GROWTH, compare, observe
-from driver.checker.form import is_unchanged, run_pass
+from driver.checker.form import run_pass
+from driver.checker.sameness import is_unchanged
 from driver.errors import Failure
 from driver.fuzz.edits import COARSE, FINE, FINEST, Edits, apply
 from driver.fuzz.sample import Sample

@@ -1,6 +1,6 @@
 import re
 
-from driver.explorer.origins import origins
+from driver.explorer.origins import Origins
 
 # Each number is 7000 and its own line's.
 PROGRAM = """\
@@ -16,15 +16,13 @@ double mean(int count) {
 
 def test_lines_are_traced_to_their_source_in_every_stage(job):
     compilation = job(PROGRAM, "c", target="x86-32")
-    program, known, kept = compilation.program, {}, []
+    program, origins, kept = compilation.program, Origins(), []
     for stage in compilation.stages:
         kept.append(program := stage(program))
         lines = stage.output.show(program).splitlines()
         traced = {
             (int(number), origin)
-            for line, origin in zip(
-                lines, origins(program, stage.output, lines, known), strict=True
-            )
+            for line, origin in zip(lines, origins.of(program, stage.output, lines), strict=True)
             for number in re.findall(r"\b700(\d)\b", line)
         }
         assert traced == {(line, line) for line in range(2, 7)}, stage.name
