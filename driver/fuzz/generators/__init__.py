@@ -14,7 +14,7 @@ from driver.fuzz.sample import Sample
 
 LANGS = ("egg", "sysy", "c")
 DEFAULT_SIZE = 20
-NUMERIC_SHARE = 0.25
+NUMERIC_SHARE = 0.4
 
 
 def generate(lang: str, random: Random, size: int = DEFAULT_SIZE) -> Sample:

@@ -15,7 +15,7 @@ from driver.fuzz.generators.c_family.c_statements import C_STATEMENTS, without_n
 from driver.fuzz.generators.c_family.expressions import spelled
 from driver.fuzz.generators.c_family.loops import leaving_loops
 from driver.fuzz.generators.c_family.model import INT, Array, Record, Scalar, Type, Variable
-from driver.fuzz.generators.c_family.writer import Writer
+from driver.fuzz.generators.c_family.writer import Writer, plus
 from driver.fuzz.generators.dice import Dice
 
 # All are eight bytes long, so writing one member leaves no byte of another unspecified.
@@ -25,6 +25,7 @@ UNION_MEMBERS: list[Type] = [
     Array(Scalar("short"), 4),
     Array(Scalar("unsigned char"), 8),
 ]
+NEVER_NEGATIVE = ("n", "m", "l")  # The bounds in `shapes.py`.
 
 
 class CWriter(Writer):
@@ -40,7 +41,11 @@ class CWriter(Writer):
 
     def preamble(self) -> None:
         dice = self.dice
-        self.emit("int printf(const char *, ...);")
+        self.emit(
+            "int printf(const char *, ...);",
+            "void *memmove(void *, const void *, unsigned long);",
+            "void *memset(void *, int, unsigned long);",
+        )
         if dice.chance(0.2):
             self.emit(f"typedef {dice.pick(INTEGER_TYPES).name} number;")
             self.integer_types.append(Scalar("number"))
@@ -82,6 +87,9 @@ class CWriter(Writer):
         needs_parentheses = isinstance(type, Array) and not type.pointer and name.startswith("*")
         return super().declaration(type, f"({name})" if needs_parentheses else name)
 
+    def advanced(self, array: str, count: int) -> str:
+        return plus(array, count)
+
     def element(self, array: str, type: Array, depth: int) -> str:
         if self.dice.chance(0.85):
             return super().element(array, type, depth)
@@ -112,8 +120,10 @@ class CWriter(Writer):
     @contextmanager
     def loop(self, counter: str, start: str, test: str, step: int) -> Iterator[None]:
         types = ["int"] * 6 + ["long", "long long"] * start.isdigit()
-        if start == "0" and step > 0 and test.rpartition(" ")[2].isdigit():
-            types += ["unsigned", "unsigned long", "unsigned char", "short"]
+        _, comparison, bound = test.split(" ", 2)
+        if start.isdigit() and comparison == "<" and (bound.isdigit() or bound in NEVER_NEGATIVE):
+            types += ["unsigned", "unsigned long"]
+            types += ["unsigned char", "short"] * (bound.isdigit() and int(bound) < 250)
         advance = {1: f"{counter}++", -1: f"--{counter}"}.get(step, f"{counter} += {step}")
         with self.block(f"for ({self.dice.pick(types)} {counter} = {start}; {test}; {advance})"):
             self.scope.exits = (*leaving_loops(self), ("break",), ("continue",))

@@ -21,7 +21,13 @@ from driver.fuzz.generators.c_family.model import (
     is_integer,
     is_scalar,
 )
-from driver.fuzz.generators.c_family.statements import STRAIGHT, body, call_statement, can_nest
+from driver.fuzz.generators.c_family.statements import (
+    STRAIGHT,
+    between_loads,
+    body,
+    call_statement,
+    can_nest,
+)
 from driver.fuzz.generators.c_family.variables import declare
 from driver.fuzz.generators.c_family.writer import Writer
 from driver.fuzz.generators.dice import Productions, bare
@@ -74,15 +80,23 @@ def pointer(w: Writer) -> bool | None:
     first, second, name = w.address(type), w.address(type), w.dice.name("q")
     text = w.dice.pick([first, f"{condition(w, 0)} ? {first} : {second}"])
     w.emit(f"{w.declaration(type, name)} = {text};")
-    if w.dice.chance(0.2):
+    if w.dice.chance(0.3):
+        obscure(w, name, type)
+    elif w.dice.chance(0.3):
         w.emit(f"{w.declaration(type, f'*{name}_at')} = &{name};")
         w.emit(f"if ({condition(w, 0)}) *{name}_at = {second};")
     w.add(Variable(name, type, shared=True))
     return True
 
 
-def pointer_walk(w: Writer) -> bool | None:
-    """Two pointers step through arrays that may overlap."""
+def obscure(w: Writer, pointer: str, type: Array) -> None:
+    """Keep from the compiler where a pointer points."""
+    hidden = w.dice.name("hidden")
+    w.emit(f"{w.declaration(type, f'volatile {hidden}')} = {pointer};", f"{pointer} = {hidden};")
+
+
+def two_pointers(w: Writer) -> tuple[str, str, Array] | None:
+    """Into arrays of scalars, which may overlap."""
     found = w.place(lambda type: isinstance(type, Array) and is_scalar(type.element), "address")
     if w.scope.pure or not found or not isinstance(array := found[1], Array):
         return None
@@ -90,12 +104,37 @@ def pointer_walk(w: Writer) -> bool | None:
     if not w.can_repeat(type.length):
         return None
     to, source = w.dice.name("q"), w.dice.name("q")
-    w.emit(*[f"{w.declaration(type, name)} = {w.address(type)};" for name in (to, source)])
+    for name in (to, source):
+        w.emit(f"{w.declaration(type, name)} = {w.address(type)};")
+        if w.dice.chance(0.3):
+            obscure(w, name, type)
+    return to, source, type
+
+
+def pointer_walk(w: Writer) -> bool | None:
+    if not (found := two_pointers(w)):
+        return None
+    to, source, type = found
     start = f"{w.declaration(type, 'end')} = {to} + {type.length}"
     with w.block(f"for ({start}; {to} {w.dice.pick(['<', '!='])} end; )"):
         w.scope.repeats *= type.length
         w.emit(f"*{to}++ {w.dice.pick(['=', '+=', '-='])} *{source}++ + {w.dice.between(0, 3)};")
     return True
+
+
+def byte_copy(w: Writer) -> bool | None:
+    """A write that is not of its array's type, between two reads that are."""
+    if not (found := two_pointers(w)):
+        return None
+    to, source, type = found
+    size = f"{w.dice.between(1, type.length)} * sizeof *{to}"
+    walk = f"for (char *from = (char *) {source}, *at = from; at < from + {size}; at++)"
+    choices = [
+        f"memmove({to}, {source}, {size});",
+        f"memset({to}, 0, {size});",
+        f"{walk} ((char *) {to})[at - from] = *at;",
+    ]
+    return between_loads(w, lambda: w.emit(w.dice.pick(choices)), type.element)
 
 
 def switch(w: Writer) -> bool | None:
@@ -216,6 +255,7 @@ C_STATEMENTS: Productions[bool] = {
     side_effect: 2,
     pointer: 3,
     pointer_walk: 1,
+    byte_copy: 1.5,
     switch: 1.5,
     forward_goto: 1,
     loop_with_two_entries: 0.7,

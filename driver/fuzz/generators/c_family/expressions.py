@@ -147,7 +147,7 @@ def repetition(w: Writer, depth: int) -> str | None:
 
 @inner
 def truth(w: Writer, depth: int) -> str:
-    return condition(w, depth)
+    return f"({condition(w, depth)}) {w.dice.pick(['!= 0', '&& 1', '|| 0'])}"  # It may be a float.
 
 
 def condition(w: Writer, depth: int = 1) -> str:

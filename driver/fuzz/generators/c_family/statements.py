@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from driver.fuzz.generators.c_family.expressions import (
     COMPARISONS,
     affordable,
@@ -16,6 +18,7 @@ from driver.fuzz.generators.c_family.model import (
     INT,
     Array,
     Function,
+    Type,
     Variable,
     is_floating,
     is_integer,
@@ -23,7 +26,7 @@ from driver.fuzz.generators.c_family.model import (
     scalars_in,
 )
 from driver.fuzz.generators.c_family.variables import array_type, declare, observing
-from driver.fuzz.generators.c_family.writer import Writer
+from driver.fuzz.generators.c_family.writer import Use, Writer
 from driver.fuzz.generators.dice import Productions
 
 DEEPEST = 5
@@ -85,19 +88,33 @@ def rotation(w: Writer) -> bool | None:
     return True
 
 
-def store_between_loads(w: Writer) -> bool | None:
-    """Whether the second load may reuse the first depends on what the store can alias."""
-    arrays = [each for each in w.scope.variables if isinstance(each.type, Array)]
-    everything, w.scope.variables = w.scope.variables, tuple(arrays)
-    loaded, stored = w.place(is_scalar), w.place(is_scalar, "write")
+def cell(w: Writer, wanted: Callable[[Type], bool], use: Use) -> tuple[str, Type] | None:
+    """A place that is in an array, or behind a pointer."""
+    everything = w.scope.variables
+    w.scope.variables = tuple(each for each in everything if isinstance(each.type, Array))
+    found = w.place(wanted, use)
     w.scope.variables = everything
-    if not loaded or not stored:
-        return None
-    before = declare(w, loaded[1], loaded[0]).name
-    if w.dice.chance(0.6) or not call_statement(w):
-        w.emit(f"{stored[0]} = {w.number(stored[1], 1)};")
-    w.emit(f"{before} = {before} * 2 + {loaded[0]};")
+    return found
+
+
+def between_loads(w: Writer, write: Callable[[], None], type: Type) -> bool:
+    """Whether the second load may reuse the first depends on what is written in between."""
+    if loaded := cell(w, lambda each: each == type, "read"):
+        before = declare(w, type, loaded[0]).name
+        write()
+        w.emit(f"{before} = {before} * 2 + {loaded[0]};")
     return True
+
+
+def store_between_loads(w: Writer) -> bool | None:
+    if not (stored := cell(w, is_scalar, "write")):
+        return None
+
+    def write() -> None:
+        if w.dice.chance(0.6) or not call_statement(w):
+            w.emit(f"{stored[0]} = {w.number(stored[1], 1)};")
+
+    return between_loads(w, write, stored[1])
 
 
 def branch(w: Writer) -> bool | None:

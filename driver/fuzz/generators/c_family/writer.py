@@ -89,6 +89,10 @@ class Writer(ABC):
         found = self.array_for(wanted)
         return found and found[0]
 
+    def advanced(self, array: str, count: int) -> str:
+        """A pointer so many elements into an array, if the language has such pointers."""
+        return array
+
     def element(self, array: str, type: Array, depth: int) -> str:
         return f"{array}[{self.within(range(type.length), depth)}]"
 

@@ -1,0 +1,131 @@
+"""The loops and recursions of numerical textbooks, with blanks for `numeric.py` to fill in.
+
+i j k   counters over a matrix          M V     any matrix, any vector
+r       a counter over a few rows       A U     the same one throughout a shape
+e       a counter over a long vector    X       any cell that the counters in scope reach
+_       any counter in scope            G       a call of the recursive function
+s t     variables of the element type   T       that type
+n m l   the counters' bounds            OP TEST any operator, any comparison
+p x     an index, any integer           C D     any constant, any divisor
+"""
+
+# A statement, or a counter followed by its loop's body.
+Shape = str | tuple["Shape", ...]
+
+NESTS: list[Shape] = [
+    ("j", ("i", "A[i][j] = A[i][j] OP M[i][j];")),
+    ("j", ("i", "A[i][j] = A[i - 1][j + 1] OP A[i][j - 1];")),
+    ("j", ("i", "t = A[i][j];", "A[i][j] = V[j] + i;")),
+    ("j", ("i", "s = s + M[i][j];")),
+    ("j", ("i", "U[j] = U[j] + M[i][j] * V[i];")),
+    ("j", "s = C;", ("i", "s = s + A[i][j];", "A[i][j] = s;"), "V[j] = t;"),
+    ("j", "t = V[j];", ("i", "M[i][j] = t OP M[i][j];")),
+    ("i", ("j", "M[i][j] = M[j][i];")),
+    ("i", ("e", "M[i][e] = M[e][i];")),
+    ("i", ("e", "A[e][i] = A[e][i] OP M[i][e];")),
+    ("i", ("e", "U[e] = U[e] OP M[e][i];")),
+    ("e", ("i", "A[i][e] = A[i][e] OP M[i][e];")),
+    ("i", ("j", "t = A[i][j];", "A[i][j] = A[j][i];", "A[j][i] = t;")),
+    ("i", ("j", "M[i][j] = A[i - 1][j] + A[i][j - 1] - A[i + 1][j + 1];")),
+    ("r", ("j", "t = 0;", ("k", "t = t + M[r][k] * M[k][j];"), "M[r][j] = t;")),
+    ("r", ("j", ("k", "A[r][j] = A[r][j] + M[r][k] * M[k][j];"))),
+    ("r", ("k", ("j", "A[r][j] = A[r][j] - M[r][k] * M[k][j];"))),
+    ("j", "t = V[j];", ("k", "t = t + V[k] * M[k][j];"), "V[j] = t;"),
+    ("j", "t = A[p][j];", ("k", "t = t - V[k] * A[k][j];"), "A[p][j] = t;"),
+    ("j", "t = C;", ("k", "if (A[k][j] TEST t) t = A[k][j];"), "V[j] = t;"),
+    ("i", "t = C;", ("k", "t = t - M[i][k] * V[k];"), "V[i] = t;", "s = s + t;"),
+    ("r", ("i", ("j", "if (A[i][r] + A[r][j] TEST A[i][j]) A[i][j] = A[i][r] + A[r][j];"))),
+    ("i", ("j", "if (j TEST i) M[i][j] = C; else s = s + M[i][j];")),
+    ("i", ("j", "U[i] = U[i] + M[i][j];")),
+    ("i", ("j", "if (j < i) s = s + 1; else A[i][j] = M[j][i];")),
+    ("i", ("j", "V[j] = V[j] OP M[j][i];")),
+    ("i", ("j", "if (n != m) s = s + M[i][j] + x % 99 / (n - m);")),
+    ("j", ("i", "X = X OP X;")),
+    ("j", "t = X;", ("i", "t = t OP X;"), "X = t;"),
+]
+LOOPS: list[Shape] = [
+    ("e", "if (e TEST n) V[e] = V[e] OP C;"),
+    ("e", "U[e] = U[e - 1] OP V[e];"),
+    ("e", "U[e] = U[e - 1] + U[e - 2];", "V[e] = s;"),
+    ("e", "U[e] = U[e] OP U[p];"),
+    ("e", "V[e] = V[e] * t OP V[e];"),
+    ("e", "V[e] = V[e];"),
+    ("e", "V[e] = 0;"),
+    ("e", "V[e] = e OP C;", "s = s OP V[e];"),
+    ("e", "V[e] = t;", "t = V[e];"),
+    ("e", "s = s + V[e] * V[e];"),
+    ("e", "if (U[e] TEST s) s = U[e];"),
+    ("e", "if (U[e] TEST s) { s = U[e]; x = e; }"),
+    ("e", "if (U[e] TEST C) s = s OP U[e];"),
+    ("e", "t = V[e];", "if (t TEST C) s = s + t;", "V[e] = s;"),
+    ("e", "if (V[e] TEST t) U[e] = C; else U[e] = V[e];"),
+    ("e", "if (V[e] TEST t) U[e] = s; else U[e] = e;"),
+    ("e", "if (V[e] TEST V[e]) V[e] = V[e];"),
+    ("e", "if (e TEST p) V[e] = s; else s = s + V[e];"),
+    ("e", "if (e TEST x) V[e] = s; else s = s + V[e];"),
+    ("e", "if (x TEST C) V[e] = V[e] + 1; else s = s - V[e];"),
+    ("e", "if (x TEST p) { s = s + V[e]; x = p; }", "V[e] = s;"),
+    ("e", "V[p] = V[p] + V[e];"),
+    ("e", "V[p] = t;", "s = s + V[e];"),
+    ("e", "if (V[e] TEST t) break;", "x = e;"),
+    ("e", "x = x + e * C + p;"),
+    ("e", "x = (x + e) % D;"),
+    ("e", "x = (x + p) % D;"),
+    ("e", "x = x / D;"),
+    ("e", "if (x % 2) V[e] = V[e] + p / (x % 2);"),
+    ("e", "if (x >= 0 && x < l) s = s + V[x];", "V[e] = s;"),
+    ("e", "T own[4] = {C, C, C};", "V[e] = own[e % 4];"),
+    ("e", "T own[4] = {C, C};", "s = s + own[e % 4];", "if (e TEST p) own[1] = s;", "t = own[1];"),
+    ("e", "T own[23] = {s};", "own[e % 23] = V[e];", "s = own[p % 23] + own[22] + own[0];"),
+]
+CALLS: list[Shape] = [
+    ("r", "t = G;", "V[r - 4] = s;", "s = G;"),
+    ("r", "t = G;", "calls = calls + r;", "s = s + t;"),
+    ("r", "t = G;", "u[5] = t + r;", "s = s OP t;"),
+]
+INTEGER_LOOPS: list[Shape] = [
+    ("e", "V[e] = V[e] / D + V[e] % D;"),
+    ("e", "if (x > 0) V[e] = V[e] / x + V[e] % x;"),
+    ("e", "V[e] = V[e] / (x % 1000 - 1002) + e % p;"),
+    ("e", "s = (s + V[e]) % 1000000007;"),
+    ("e", "V[e] = (V[e] + x) % 1000000007;", "x = x * 3 + e;"),
+    ("e", "U[e] = (U[e - 1] + U[e - 2]) % 998244353;"),
+    ("e", "s = s + x % 2;", "x = x / 2;"),
+    ("e", "U[(V[e] % 4 + 4) % 4] = U[e] + 1;"),
+]
+# One more statement, at any depth of a shape, may forbid what the shape alone allows.
+INTRUDERS = [
+    "t = X;",
+    "t = X;",
+    "t = X;",
+    "X = t;",
+    "X = s;",
+    "X = X OP t;",
+    "s = s + X;",
+    "s = t;",
+    "x = _;",
+    "x = x + _;",
+    "if (X TEST t) X = s;",
+    "if (X TEST C) t = X;",
+    "if (_ TEST p) X = t;",
+    "if (_ TEST _) s = s + X;",
+    "if (_ TEST p) { LEAVE }",
+    "if (X TEST C) { LEAVE }",
+]
+
+# The three parts of `g(d, s, pu)`. It is pure, or reads what changes, or is all but pure.
+BASE_CASES = ["s", "s + d", "C", "pu[d + 1]", "s + calls", "u[5] OP s"]
+SIDE_EFFECTS = [
+    *[""] * 5,
+    "if (d == 3) calls = calls + 1;",
+    "if (s TEST C) pu[d] = s;",
+    "if (d == 2) u[5] = s;",
+]
+RECURSIVE_CASES = [
+    "t = g(d - 1, s, pu); s = g(d - 2, s, pu); return t OP s;",
+    "t = g(d - 1, s + 1, pu); s = g(d - 2, -s, pu); return t OP s;",
+    "t = g(d - 2, s, pu); if (t TEST C) return t; return g(d - 1, t, pu);",
+    "T own[8] = {s, d, pu[1]}; t = g(d - 1, s, own); s = g(d - 2, s, own); return t - s;",
+    "t = g(d - 1, s, pu); return t OP s;",
+    "t = pu[1]; s = g(d - 1, s OP d, pu); return t OP s;",
+]
