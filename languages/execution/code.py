@@ -21,6 +21,7 @@ Frame = list[Any]
 Step = Callable[[Frame], Any]
 HOT = 100  # Joining a run costs about as much as it saves over this many turns.
 LONGEST = 60  # Steps, past which a joined function takes in no more runs.
+HEADING = ["def defined(frame):", " while True:"]  # Of a joined function.
 # The last line of a step that jumps or branches.
 FORK = re.compile(r"return \{(?P<then>\d+)\}( if (?P<test>.*) else \{(?P<otherwise>\d+)\})?")
 
@@ -75,7 +76,7 @@ class Code:
         """The form whose step was running, given the traceback from this code's `run` on."""
         if step := traceback.tb_frame.f_locals.get("step"):
             return self.sources[self.steps.index(step)][0]
-        return self.form_of_line[traceback.tb_lineno - 2]
+        return self.form_of_line[traceback.tb_lineno - 1 - len(HEADING)]
 
 
 class Joiner:
@@ -84,10 +85,10 @@ class Joiner:
         self.lines: list[str] = []
         self.form_of_line: list[Form] = []
         self.room = LONGEST
-        self.take_in([start], " ")
+        self.take_in([start], "  ")
 
     def function(self) -> Step:
-        joined: Step = define("\n".join(["def defined(frame):", *self.lines]), self.scope)
+        joined: Step = define("\n".join([*HEADING, *self.lines]), self.scope)
         return joined
 
     def spelled(self, value: Any) -> str:
@@ -120,8 +121,13 @@ class Joiner:
     def go_on(self, form: Form, path: list[Code], to: Code, indent: str) -> None:
         if to.turns > HOT // 8 and to.size <= self.room and to not in path:
             self.take_in([*path, to], indent)
-        else:
-            self.leave(form, path, f"return {self.spelled(to)}", indent)
+            return
+        if to is path[0]:
+            turn = sum(code.size for code in path)
+            last_start = self.spelled(to.world.step_limit - turn)
+            self.write(form, indent, f"if world.steps <= {last_start}:")
+            self.write(form, indent, f" world.steps += {turn}; continue")
+        self.leave(form, path, f"return {self.spelled(to)}", indent)
 
     def leave(self, form: Form, path: list[Code], statement: str, indent: str) -> None:
         if uncounted := sum(code.size for code in path[1:]):

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from languages.blocks.arithmetic import FORMATS, signed
+from languages.blocks.arithmetic import FORMATS, SMALL, signed
 from languages.blocks.forms import Kind, Type
 from languages.blocks.types import INTEGERS, SIZE, VECTORS, loaded
 from languages.execution.faults import UNSET
@@ -25,6 +25,8 @@ def decoder(kind: Kind) -> Callable[[int], Any]:
     mask = (1 << 8 * size) - 1
     if kind in VECTORS:
         return lambda bits: unpack((bits & mask).to_bytes(size, "little"))
+    if kind in INTEGERS:
+        return lambda bits: bits if 0 <= bits < SMALL else signed(bits, 8 * size)
     return lambda bits: unpack((bits & mask).to_bytes(size, "little"))[0]
 
 

@@ -90,17 +90,19 @@ class Calls:
         if len(self.open) > CALL_DEPTH_LIMIT:
             raise Exhausted("stack exhausted")
         self.open.append((promise, cells.copy(), self.engine.frame))
-        if self.pushed:
-            top = cells[self.sp] = cells[self.sp] - self.pushed
-            self.store_word(top, promise.return_address)
-        else:
+        if not self.pushed:
             cells[self.link] = promise.return_address
+        else:
+            cells[self.sp] -= self.pushed
+            if not self.keeps_frames:
+                self.store_word(cells[self.sp], promise.return_address)
 
     def open_frame(self, depth: int) -> None:
         bottom = self.cells[self.sp] - depth
         if bottom < self.stack.start + GAP:
             raise Exhausted("stack exhausted")
-        self.memory.mark(bottom, depth, NOT_SET)
+        if depth:
+            self.memory.mark(bottom, depth, NOT_SET)
         if self.keeps_frames:
             self.cells[self.sp] = bottom
 

@@ -14,7 +14,7 @@ from languages.execution.world import World
 from languages.kit import Form
 from languages.library import External
 from languages.machine.bits import Linkage, decoder, encoder
-from languages.machine.forms import INCOMING, OUTGOING, Site
+from languages.machine.forms import INCOMING, OUTGOING
 from languages.placed.forms import Get, Invoke, Leave, Pair, Put, TailInvoke
 from languages.targets import target_record
 
@@ -47,8 +47,8 @@ class Interpreter(blocks.Interpreter):
     def assign(self, code: Routine, stmt: Form, dest: Cell, value: b.Expr) -> None:
         match value:
             case Get(register, type):
-                decode = decoder(type)
-                code.compute(stmt, lambda: decode(self.read(register)), dest=dest)
+                decode, held = decoder(type), self.registers.get
+                code.compute(stmt, lambda: decode(held(register, UNSET)), dest=dest)
             case Pair(low, high):
                 halves = self.cell(code, low), self.cell(code, high)
                 code.compute(stmt, lambda low, high: high << 32 | low % 2**32, *halves, dest=dest)
@@ -59,10 +59,10 @@ class Interpreter(blocks.Interpreter):
         match stmt:
             case Put(register, value):
                 bits = code.compute(stmt, encoder(type_of(value)), self.cell(code, value))
-                code.perform(stmt, partial(self.registers.__setitem__, register), bits)
+                code.add(stmt, "{0}[{1}] = frame[{2}]", self.registers, register, bits)
             case Invoke(callee, site):
                 outgoing = code.variable(f"&{OUTGOING}")
-                start = partial(self.start_call, site)
+                start = partial(self.start_call, frozenset(site.arguments))
                 code.call(stmt, code.perform(stmt, start, self.cell(code, callee), outgoing), [])
             case _:
                 super().statement(code, stmt)
@@ -70,20 +70,21 @@ class Interpreter(blocks.Interpreter):
     def end(self, code: Routine, end: b.End, function: b.Function) -> None:
         match end:
             case Leave(site):
-                code.leave(end, code.perform(end, partial(self.keep_only, site)))
+                code.leave(
+                    end, code.perform(end, partial(self.keep_only, frozenset(site.arguments)))
+                )
             case TailInvoke(callee, site):
-                code.perform(end, partial(self.keep_only, site))
+                code.perform(end, partial(self.keep_only, frozenset(site.arguments)))
                 super().end(code, b.TailCall(callee, [], at=end.at), function)
             case _:
                 super().end(code, end, function)
 
-    def keep_only(self, site: Site) -> None:
-        kept = {name: self.read(name) for name in site.arguments}
-        self.registers.clear()
-        self.registers.update(kept)
+    def keep_only(self, passed: frozenset[str]) -> None:
+        for name in self.registers.keys() - passed:
+            del self.registers[name]
 
-    def start_call(self, site: Site, address: int, outgoing: int) -> Any:
-        self.keep_only(site)
+    def start_call(self, passed: frozenset[str], address: int, outgoing: int) -> Any:
+        self.keep_only(passed)
         self.stack_arguments = outgoing
         function = self.linker.function_at(address)
         if isinstance(function, External):
