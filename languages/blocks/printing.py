@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from languages.blocks import forms as b
-from languages.kit import Form
+from languages.kit import Form, remembered
 
 SIGNS = {
     "add": "+", "sub": "-", "mul": "*", "div": "/", "rem": "%", "and": "&", "or": "|", "xor": "^",
@@ -20,9 +20,8 @@ def show(form: Form) -> str:
         case b.Function(name, params, result, blocks, storage):
             head = f"function {name}({declared(params)}){f' -> {result}' if result else ''}:"
             return "\n".join([head, *(f"  {show(each)}" for each in [*storage, *blocks])])
-        case b.Block(label, body, end, params, cold):
-            head = f"{label}({declared(params)}):" if params else f"{label}:"
-            return "\n    ".join([head + "  # cold" * cold, *map(show, [*body, end])])
+        case b.Block():
+            return show_block(form)
         case b.Storage(name, size):
             return f"storage {name}: {size} bytes"
         case b.Data(name, size, _, pieces, readonly):
@@ -35,6 +34,14 @@ def show(form: Form) -> str:
         case b.Stmt() | b.End():
             return show_statement(form)
     return show_expression(form)
+
+
+@remembered
+def show_block(block: b.Block) -> str:
+    """The explorer prints a program after every pass, and most blocks stay the same."""
+    head = f"{block.label}({declared(block.params)}):" if block.params else f"{block.label}:"
+    lines = map(show_statement, [*block.body, block.end])
+    return "\n    ".join([head + "  # cold" * block.cold, *lines])
 
 
 def show_statement(form: Form) -> str:

@@ -22,6 +22,8 @@ PAGE_BITS = 12
 PAGE = 1 << PAGE_BITS
 IN_PAGE = PAGE - 1
 UNSIGNED: dict[int, Any] = {1: "B", 2: "H", 4: "I", 8: "Q"}
+# For each size of number, the states of its bytes when none of them is set.
+UNTOUCHED = {size: int.from_bytes(FILLERS[NOT_SET] * size, "little") for size in UNSIGNED}
 GAP = 32  # Forbidden bytes between objects, to catch an access just outside one.
 STACK_TOP = 0x7FFF_0000  # Every address is a positive i32.
 STACK_BYTES = 64 << 20
@@ -171,7 +173,9 @@ class Memory:
             except KeyError:
                 return load_slowly(address)
             index = index_at[address & IN_PAGE]
-            return load_slowly(address) if states[index] else values[index]
+            if not states[index]:
+                return values[index]
+            return UNSET if states[index] == UNTOUCHED[size] else load_slowly(address)
 
         index_at = view_indices(size)
         return load_slowly if is_vector else load
@@ -200,14 +204,14 @@ class Memory:
                 return
             index = index_at[address & IN_PAGE]
             state = states[index]
-            if value is UNSET or (state and state != fresh):
+            if value is UNSET or (state and state != untouched):
                 store_slowly(address, value)
             else:
                 values[index] = value & mask if mask else value
                 if state:
                     states[index] = SET
 
-        index_at, fresh = view_indices(size), int.from_bytes(FILLERS[NOT_SET] * size, "little")
+        index_at, untouched = view_indices(size), UNTOUCHED.get(size)
         return store_slowly if is_vector else store
 
     def add_view(self, views: dict[int, View], address: int, format: str) -> None:

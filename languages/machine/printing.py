@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
@@ -33,10 +33,15 @@ def show(form: Form) -> str:
     return repr(form)
 
 
+@cache
+def register_printer(target: str) -> Callable[[str, Kind | None], str]:
+    return cache(target_record(target).syntax.register)
+
+
 class Printer:
     def __init__(self, target: Target) -> None:
         self.target, self.syntax = target, target.syntax
-        self.register = cache(target.syntax.register)
+        self.register = register_printer(target.name)
         self.within: m.Procedure | None = None
         self.frames: list[list[Int | Symbol]] = []
 
