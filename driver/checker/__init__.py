@@ -33,10 +33,14 @@ def check(
     *,
     steps: int = DEFAULT_STEPS,
     executable: bool = True,
+    keep_programs: bool = False,
     pass_seconds: float = PASS_SECONDS,
     on_row: Callable[[Row], None] = lambda row: None,
 ) -> Report:
-    """Raises `CompileError` if the program is invalid. `on_row` hears of each pass as it ends."""
+    """Raises `CompileError` if the program is invalid. `on_row` hears of each pass as it ends.
+
+    Without `keep_programs`, only the last two rows hold theirs: enough to explain a failure.
+    """
     rows: list[Row] = []
     expected = None
     program, language, steps_before = job.program, job.language, 0
@@ -55,6 +59,8 @@ def check(
                 count, problem = compare(after, row.language, stdin, expected, steps_before)
                 row, steps_before = row._replace(steps=count).failing(problem), count or 0
         rows.append(row)
+        if len(rows) > 2 and not keep_programs:
+            rows[-3] = rows[-3]._replace(program=None)
         on_row(row)
         if row.program is None or row.problem:
             rest = [Row(stage.name, stage.output, "not run") for stage in job.stages[len(rows) :]]

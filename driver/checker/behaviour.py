@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import os
 from typing import Any
@@ -60,6 +61,7 @@ def compare(
     program: Program, language: Language, stdin: bytes, expected: Behaviour, steps_before: int
 ) -> tuple[int | None, Problem | None]:
     """Run a pass's output, whose input took `steps_before`; return its steps and any problem."""
+    gc.collect(0)  # The last run's steps refer to one another, and would pile up with its memory.
     limit = GROWTH * steps_before + SLACK
     try:
         seen = observe(program, language, stdin, limit, expected=expected.stdout)

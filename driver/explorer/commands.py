@@ -28,7 +28,7 @@ def explore(argv: list[str]) -> int:
     protect_inputs(output, [args.file, args.input or "", *job.inputs])
     stdin = read_bytes(args.input) if args.input else b""
     with job.diagnosing():
-        report = check(job, stdin, steps=args.steps, executable=False)
+        report = check(job, stdin, steps=args.steps, executable=False, keep_programs=True)
     write_output(output, page(job, report, stdin))
     if not report.ok:
         print(conclusion(report, job), file=sys.stderr)

@@ -76,7 +76,7 @@ def test_a_changed_constant(job, lang, level, name):
 def test_a_pass_that_does_nothing(job, lang):
     """Only an optimization may: any other pass leaves a narrower language than it found."""
     whole = job(BUSY[lang], lang, target="x86-32")
-    rows = check(whole, executable=False).rows
+    rows = check(whole, executable=False, keep_programs=True).rows
     idle = [
         stage
         for stage, before, after in zip(whole.stages[1:], rows, rows[1:], strict=False)
