@@ -12,7 +12,7 @@ from __future__ import annotations
 import pkgutil
 import sys
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, get_args
 
 from languages.kit.forms import Form, Program
@@ -99,8 +99,17 @@ class Language:
 
     def forms_in(self, hint: Any) -> list[type[Form]]:
         """The forms of this language that a field with that annotation may hold."""
-        categories = tuple(mentioned_forms(hint))
-        return [form for form in self.forms if issubclass(form, categories)]
+        categories = mentioned_forms(hint)
+        return [form for form in self.forms if not categories.isdisjoint(form.__mro__)]
+
+    @cached_property
+    def contents(self) -> dict[type[Form], dict[str, frozenset[type[Form]]]]:
+        """For each field of each form, the forms that it may hold."""
+        held = cache(lambda hint: frozenset(self.forms_in(hint)))
+        return {
+            form: {name: held(hint) for name, hint in self.fields(form).items()}
+            for form in self.forms
+        }
 
     def interpret(self, program: Program, world: World) -> int:
         """Run a program, and return its exit status. `World.run` also catches how it stops."""
@@ -114,14 +123,25 @@ class Language:
 
 @cache
 def declared_hints(form: type[Form]) -> dict[str, Any]:
-    scope: dict[str, Any] = {}
-    for owner in reversed(form.__mro__):
-        if issubclass(owner, Form):
-            scope.update(vars(sys.modules[owner.__module__]))
-    return {each.name: eval(each.annotation, scope) for each in form.declared if each.name != "at"}
+    """Each field's annotation, as it reads in the module that declares the field."""
+    if form is Form:
+        return {}
+    own = {
+        name: annotation_in(form.__module__, annotation)
+        for name, annotation in vars(form).get("__annotations__", {}).items()
+        if name in form.field_names
+    }
+    hints = declared_hints(form.__mro__[1]) | own
+    return {name: hints[name] for name in form.field_names}
 
 
-def mentioned_forms(hint: Any) -> list[type[Form]]:
+@cache
+def annotation_in(module: str, annotation: str) -> Any:
+    return eval(annotation, vars(sys.modules[module]))
+
+
+@cache
+def mentioned_forms(hint: Any) -> frozenset[type[Form]]:
     if parts := get_args(hint):
-        return [form for part in parts for form in mentioned_forms(part)]
-    return [hint] if isinstance(hint, type) and issubclass(hint, Form) else []
+        return frozenset().union(*map(mentioned_forms, parts))
+    return frozenset([hint] if isinstance(hint, type) and issubclass(hint, Form) else [])

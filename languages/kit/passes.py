@@ -105,7 +105,7 @@ def unhandled(input: Language, output: Language, handled: set[type[Form]]) -> li
         form = waiting.pop()
         if form not in reached and form not in handled:
             reached.add(form)
-            waiting += [f for hint in input.fields(form).values() for f in input.forms_in(hint)]
+            waiting += [inner for held in input.contents[form].values() for inner in held]
     return sorted(form.__name__ for form in reached & dropped)
 
 

@@ -134,10 +134,7 @@ map_children = EVERY_FIELD.map_children
 
 def routes_to(language: Language, wanted: set[type[Form]]) -> Traversal:
     """Goes into only those fields below which a wanted form can occur."""
-    holds = {
-        form: {name: set(language.forms_in(hint)) for name, hint in language.fields(form).items()}
-        for form in language.forms
-    }
+    holds = language.contents
     leads = set(wanted)
     while more := {
         form
