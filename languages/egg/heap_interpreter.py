@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from functools import partial
-
 from languages.egg import forms as e
 from languages.egg.tree_interpreter import Meaning
+from languages.egg.values import TUPLE_TAG
 from languages.egg.word_interpreter import WordInterpreter
 from languages.execution.faults import Fault
 from languages.execution.world import World
@@ -23,36 +22,42 @@ def interpret(module: e.Module, world: World) -> int:
 class HeapInterpreter(WordInterpreter):
     def __init__(self, module: e.Module, world: World) -> None:
         super().__init__(module, world)
-        self.newest: list[
-            tuple[int, int]
-        ] = []  # Each tuple since the last `Reserve`, with its size.
+        self.newest: list[range] = []  # The bytes of each tuple since the last `Reserve`.
 
     def meaning(self, form: Form) -> Meaning:
-        load, store = self.world.memory.load["value"], self.world.memory.store["value"]
+        load = self.world.memory.load["value"]
         match form:
             case e.Reserve():
                 return self.inspect
             case e.Allocate(size):
-                return partial(self.allocate, size)
+                return lambda: self.allocate(size)
             case e.Load(_, offset, _, scale):
                 return lambda base, index=0: load(base + offset + index * scale)
             case e.Store(_, offset):
-                return partial(self.initialize, store, offset)
+                return self.initializer(offset)
         return super().meaning(form)
 
     def allocate(self, size: int) -> int:
-        self.newest.append((self.heap.allocate(size), size))
-        return self.newest[-1][0]
+        start = self.heap.allocate(size)
+        self.newest.append(range(start, start + size))
+        return start + TUPLE_TAG
 
-    def initialize(self, store: Meaning, offset: int, base: int, word: int) -> None:
-        if not any(0 <= base + offset - (new - 1) < size for new, size in reversed(self.newest)):
-            raise Fault(f"the store at {base + offset:#x} is outside the tuple being made")
-        store(base + offset, word)
+    def initializer(self, offset: int) -> Meaning:
+        store, newest = self.world.memory.store["value"], self.newest
+
+        def initialize(base: int, word: int) -> None:
+            address = base + offset
+            for room in reversed(newest):
+                if address in room:
+                    return store(address, word)
+            raise Fault(f"the store at {address:#x} is outside the tuple being made")
+
+        return initialize
 
     def inspect(self) -> None:
         """Wherever the collector could run, each tuple must be as it expects."""
-        for new, size in self.newest:
-            length = len(self.heap.elements(new))
-            if size != tuple_bytes(length):
-                raise Fault(f"a tuple of length {length} was given {size} bytes")
+        for room in self.newest:
+            length = len(self.heap.elements(room.start + TUPLE_TAG))
+            if len(room) != tuple_bytes(length):
+                raise Fault(f"a tuple of length {length} was given {len(room)} bytes")
         self.newest.clear()

@@ -47,10 +47,9 @@ class TreeInterpreter(ABC):
 
     def translate(self, function: e.Def, code: Routine) -> None:
         self.code = code
-        code.parameters = [self.declare(param.name) for param in function.params]
-        self.scope = {
-            p.name: cell for p, cell in zip(function.params, code.parameters, strict=True)
-        }
+        names = [param.name for param in function.params]
+        code.parameters = [self.declare(name) for name in names]
+        self.scope = dict(zip(names, code.parameters, strict=True))
         self.deliver(function.body, None)
 
     def declare(self, name: str = "") -> Cell:
@@ -99,8 +98,8 @@ class TreeInterpreter(ABC):
                 self.perform(expr, dest)
 
     def perform(self, form: Form, dest: Cell | None) -> None:
-        operands = children(form.test if isinstance(form, e.Guard) else form)
-        self.code.perform(form, self.meaning(form), *[self.cell(x) for x in operands], dest=dest)
+        operands = [self.cell(child) for child in children(form)]
+        self.code.perform(form, self.meaning(form), *operands, dest=dest)
 
     def cell(self, expr: e.Expr) -> Cell:
         """Add the steps that evaluate an expression, and say where its value will be."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import operator
 from enum import Enum
-from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -33,9 +32,10 @@ class Elements(tuple[Any, ...]):
         return "".join(pieces[:40]) + "..." * (len(pieces) > 40)
 
 
-BOOLEANS = FALSE, TRUE = Boolean.false, Boolean.true
+FALSE, TRUE = Boolean.false, Boolean.true
 CLASSES = {"number": int, "boolean": Boolean, "tuple": Elements}
 OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul}
+OPERATORS |= {"<": operator.lt, ">": operator.gt}
 
 
 def interpret(module: e.Module, world: World) -> int:
@@ -56,57 +56,75 @@ class ValueInterpreter(TreeInterpreter):
     def meaning(self, form: Form) -> Meaning:
         match form:
             case e.Unary(op):
-                return partial(arithmetic, operator.add, 1 if op == "add1" else -1)
+                add, amount = arithmetic(operator.add), 1 if op == "add1" else -1
+                return lambda operand: add(operand, amount)
             case e.Arithmetic(op):
-                return partial(arithmetic, OPERATORS[op])
+                return arithmetic(OPERATORS[op])
             case e.Compare(op):
-                return partial(compare, operator.lt if op == "<" else operator.gt)
+                return comparison(OPERATORS[op])
             case e.Equal():
-                return lambda left, right: BOOLEANS[self.structure.equal(left, right)]
-            case e.Is(wanted):
-                return lambda value: BOOLEANS[type(value) is CLASSES[wanted]]
+                return self.equal
+            case e.Is(name):
+                wanted = CLASSES[name]
+                return lambda value: TRUE if type(value) is wanted else FALSE
             case e.Print():
                 return self.structure.print
             case e.Tuple():
                 return lambda *elements: Elements(elements)
             case e.Index() | e.InBounds():
                 return element
-            case e.Expect(wanted, _, error):
-                return partial(expect, CLASSES[wanted], error)
+            case e.Expect(name, _, error):
+                return expectation(CLASSES[name], error)
         raise TypeError(f"{type(form).__name__} has no meaning here")
+
+    def equal(self, left: Any, right: Any) -> Boolean:
+        tuples = type(left) is Elements and type(right) is Elements
+        return TRUE if (self.structure.equal(left, right) if tuples else left == right) else FALSE
 
 
 def opened(value: Any) -> tuple[Any, ...] | str:
     return value if type(value) is Elements else repr(value)
 
 
-def expect(wanted: type, error: e.Error, value: Any) -> None:
-    if type(value) is not wanted:
-        raise failure(error)
+def expectation(wanted: type, error: e.Error) -> Meaning:
+    def expect(value: Any) -> None:
+        if type(value) is not wanted:
+            raise failure(error)
+
+    return expect
 
 
 def is_true(value: Any) -> bool:
-    expect(Boolean, "expected a boolean", value)
+    if type(value) is not Boolean:
+        raise failure("expected a boolean")
     return value is TRUE
 
 
-def arithmetic(exact: Meaning, left: Any, right: Any) -> Any:
-    if type(left) is not int or type(right) is not int:
-        raise failure("expected a number")
-    if not SMALLEST <= (result := exact(left, right)) <= LARGEST:
-        raise failure("overflow")
-    return result
+def arithmetic(exact: Meaning) -> Meaning:
+    def compute(left: Any, right: Any) -> Any:
+        if type(left) is not int or type(right) is not int:
+            raise failure("expected a number")
+        if not SMALLEST <= (result := exact(left, right)) <= LARGEST:
+            raise failure("overflow")
+        return result
+
+    return compute
 
 
-def compare(holds: Meaning, left: Any, right: Any) -> Boolean:
-    if type(left) is not int or type(right) is not int:
-        raise failure("expected a number")
-    return TRUE if holds(left, right) else FALSE
+def comparison(holds: Meaning) -> Meaning:
+    def compare(left: Any, right: Any) -> Boolean:
+        if type(left) is not int or type(right) is not int:
+            raise failure("expected a number")
+        return TRUE if holds(left, right) else FALSE
+
+    return compare
 
 
 def element(whole: Any, index: Any) -> Any:
-    expect(Elements, "expected tuple", whole)
-    expect(int, "expected number", index)
+    if type(whole) is not Elements:
+        raise failure("expected tuple")
+    if type(index) is not int:
+        raise failure("expected number")
     if not 0 <= index < len(whole):
         raise failure("index too small" if index < 0 else "index too large")
     return whole[index]

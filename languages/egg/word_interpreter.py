@@ -9,6 +9,7 @@ from languages.blocks.arithmetic import comparison, operation, signed
 from languages.egg import forms as e
 from languages.egg.structure import failure
 from languages.egg.tree_interpreter import Meaning, TreeInterpreter
+from languages.execution.engine import Cell
 from languages.execution.faults import Fault
 from languages.execution.world import World
 from languages.kit import Form
@@ -30,14 +31,21 @@ class WordInterpreter(TreeInterpreter):
     def condition(self, test: e.Test) -> tuple[Meaning, list[e.Expr]]:
         return comparison(e.OPERATORS[test.op], "i32"), [test.left, test.right]
 
+    def perform(self, form: Form, dest: Cell | None) -> None:
+        if not isinstance(form, e.Guard):
+            return super().perform(form, dest)
+        # Guards are so common that each is written in line. Python spells the tests as we do.
+        test = form.test
+        step = f"if not frame[{{0}}] {test.op} frame[{{1}}]: raise {{2}}({{3}})"
+        cells = self.cell(test.left), self.cell(test.right)
+        return self.code.add(form, step, *cells, failure, form.error)
+
     def meaning(self, form: Form) -> Meaning:
         match form:
             case e.Operation(op):
                 return operation(e.OPERATORS[op], "i32")
             case e.Trapping(op):
-                return partial(trapping, getattr(operator, e.OPERATORS[op]))
-            case e.Guard(test, error):
-                return partial(guard, self.condition(test)[0], error)
+                return trapping(getattr(operator, e.OPERATORS[op]))
             case e.Equal():
                 return partial(egg_equal, self.world)
             case e.Print():
@@ -61,13 +69,11 @@ def number(word: int) -> int:
     return word >> 1
 
 
-def trapping(exact: Meaning, left: int, right: int) -> int:
-    result: int = exact(left, right)
-    if not -(1 << 31) <= result < 1 << 31:
-        raise failure("overflow")
-    return result
+def trapping(exact: Meaning) -> Meaning:
+    def compute(left: int, right: int) -> int:
+        result: int = exact(left, right)
+        if not -(1 << 31) <= result < 1 << 31:
+            raise failure("overflow")
+        return result
 
-
-def guard(holds: Meaning, error: e.Error, left: int, right: int) -> None:
-    if not holds(left, right):
-        raise failure(error)
+    return compute

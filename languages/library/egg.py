@@ -42,7 +42,7 @@ class Heap:
         self.structure = Structure(world, self.opened)
         self.limit_address = self.memory.allocate(v.WORD_BYTES, zeroed=True)
         self.chunks: list[range] = []
-        self.free = range(0)  # For the languages that have no heap pointer.
+        self.free = self.end = 0  # In the last chunk, for languages with no heap pointer.
 
     def extend(self, size: int) -> range:
         """A new chunk, with room for at least `size` bytes."""
@@ -55,15 +55,20 @@ class Heap:
         return self.chunks[-1]
 
     def allocate(self, size: int) -> int:
-        room = self.free if size <= len(self.free) else self.extend(size)
-        self.free = room[size:]
-        return room.start + v.TUPLE_TAG
+        """The address of that many bytes."""
+        if self.free + size > self.end:
+            chunk = self.extend(size)
+            self.free, self.end = chunk.start, chunk.stop
+        self.free += size
+        return self.free - size
 
     def new_tuple(self, *elements: int) -> int:
-        new = self.allocate(tuple_bytes(len(elements)))
-        for index, word in enumerate((len(elements), *elements)):
-            self.memory.store["value"](new - v.TUPLE_TAG + v.WORD_BYTES * index, word)
-        return new
+        store = self.memory.store["value"]
+        address = start = self.allocate(tuple_bytes(len(elements)))
+        for word in (len(elements), *elements):
+            store(address, word)
+            address += v.WORD_BYTES
+        return start + v.TUPLE_TAG
 
     def length(self, whole: int) -> int:
         if whole & v.TAG_MASK != v.TUPLE_TAG:
