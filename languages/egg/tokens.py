@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from languages.kit import Position
+from languages.tokens import Token, tokens
 
 KEYWORDS = {
     *("def", "let", "in", "if", "true", "false", "end"),
@@ -22,25 +22,13 @@ TOKEN = re.compile(
 )
 
 
-class Token(NamedTuple):
-    kind: str  # "NUMBER", "NAME", "END", or else the text itself.
-    text: str
-    at: Position
-
-
-def tokens(text: str) -> Iterator[Token]:
-    """A stray character is a token too: the parser can say what it wanted in its place."""
-    end = Position(1, 1)
-    for number, line in enumerate(text.split("\n"), 1):
-        previous = ""
-        for found in TOKEN.finditer(line):
-            if found.lastgroup == "SPACE":
-                continue
-            word, at = found[0], Position(number, found.start() + 1)
-            kind = found.lastgroup if found.lastgroup and word not in KEYWORDS else word
-            if kind == "NUMBER" and word[0] == "-" and previous in ENDS_OPERAND:
-                yield Token("-", "-", at)  # `x-1` subtracts.
-                word, at = word[1:], Position(number, at.column + 1)
-            yield Token(kind, word, at)
-            previous, end = kind, Position(number, found.end() + 1)
-    yield Token("END", "", end)
+def egg_tokens(text: str) -> Iterator[Token]:
+    """After an operand on the same line, `-1` is two tokens: `x-1` subtracts."""
+    previous = Token("", "", Position(0, 0))
+    for token in tokens(text, TOKEN, KEYWORDS):
+        kind, word, at = token
+        negative = kind == "NUMBER" and word[0] == "-"
+        if negative and previous.kind in ENDS_OPERAND and previous.at.line == at.line:
+            yield Token("-", "-", at)
+            token = Token(kind, word[1:], Position(at.line, at.column + 1))
+        yield (previous := token)

@@ -20,8 +20,9 @@ from languages.source import CompileError, Diagnostic
 
 @transform(Egg, WellFormed)
 def check_well_formed(program: Module) -> Module:
-    errors: list[Diagnostic] = []
+    # Of two functions with one name, the first counts.
     arity = {function.name: len(function.params) for function in reversed(program.functions)}
+    errors: list[Diagnostic] = []
 
     def report(form: Form, message: str) -> None:
         errors.append(Diagnostic(message, form.at))
@@ -47,15 +48,12 @@ def check_well_formed(program: Module) -> Module:
             case Def(_, params):
                 check_distinct(params, "parameter")
                 scope = pset(param.name for param in params)
-            case Let(bindings, body):
+            case Let(bindings):
                 check_distinct(bindings, "binding")
-                for binding in bindings:
-                    check(binding.value, scope)
-                    scope = scope.add(binding.name)
-                return check(body, scope)
         for child in children(form):
             check(child, scope)
-        return None
+            if isinstance(child, Binding):  # The rest of its `let` can see it.
+                scope = scope.add(child.name)
 
     check_distinct(program.functions, "function")
     check(program, pset())

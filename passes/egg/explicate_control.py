@@ -48,6 +48,8 @@ def symbol(name: str) -> str:
 
 
 class Code(BlockBuilder):
+    """The blocks of one function."""
+
     def __init__(self, params: list[b.Var]) -> None:
         super().__init__()
         self.variables = {param.name: param for param in params}
@@ -101,10 +103,9 @@ class Code(BlockBuilder):
         return expr
 
     def named(self, name: str, expr: e.Expr) -> b.Var:
+        """A new variable that holds the expression's value."""
         outer, last = here.at, self.last_step(expr)
-        # The collector must see every value, and must not mistake raw bits for one.
-        is_length = isinstance(last, e.Load) and reads_length(last)
-        dest = b.Var(name, "i32" if is_length or isinstance(last, e.Operation) else "value")
+        dest = b.Var(name, type_of(last))
         self.assign(dest, last)
         here.at = outer
         return dest
@@ -118,6 +119,7 @@ class Code(BlockBuilder):
         return self.named(fresh("tmp"), expr)
 
     def simple(self, expr: e.Expr) -> b.Expr:
+        """An expression that neither branches nor calls."""
         match expr:
             case e.Operation(op, left, right):
                 return b.Binary(OPERATORS[op], self.atom(left), self.atom(right))
@@ -127,14 +129,12 @@ class Code(BlockBuilder):
             case e.Allocate(size):
                 return b.Allocate(size, runtime.TUPLE_TAG)
             case e.Load(base, offset, e.Word(index), scale):
-                return b.Load(
-                    "value", b.Address(self.base(base), offset + signed(index * scale, 32))
-                )
+                address = b.Address(self.base(base), offset + signed(index * scale, 32))
+                return b.Load("value", address)
             case e.Load(base, offset, index, scale):
-                address = b.Address(
-                    self.base(base), offset, self.atom(index) if index else None, scale
-                )
-                return b.Load("i32" if reads_length(expr) else "value", address)
+                start, distance = self.base(base), self.atom(index) if index else None
+                address = b.Address(start, offset, distance, scale)
+                return b.Load(type_of(expr), address)
         return self.atom(expr)
 
     def base(self, expr: e.Atom) -> b.Atom:
@@ -168,6 +168,7 @@ class Code(BlockBuilder):
         return then, otherwise
 
     def reserve(self, size: int) -> None:
+        """Call the collector if the heap is full. A small tuple fits in the limit's margin."""
         top = self.body.let(b.HeapPointer(), "top")
         if size > runtime.HEAP_MARGIN:
             top = self.body.let(b.Binary("add", top, b.Int(size, "i32")), "top")
@@ -184,5 +185,7 @@ class Code(BlockBuilder):
         self.add(b.SetHeapPointer(free))
 
 
-def reads_length(load: e.Load) -> bool:
-    return load.index is None and load.offset == -runtime.TUPLE_TAG
+def type_of(expr: e.Expr) -> b.Type:
+    """The collector must see every value, and must not mistake a length or raw bits for one."""
+    is_length = isinstance(expr, e.Load) and not expr.index and expr.offset == -runtime.TUPLE_TAG
+    return "i32" if is_length or isinstance(expr, e.Operation) else "value"

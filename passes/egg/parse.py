@@ -8,25 +8,26 @@ All operators have one precedence, and group to the left.
 from __future__ import annotations
 
 from collections.abc import Callable, Container
-from typing import Any, NoReturn, TypeVar
+from functools import partial
+from typing import Any, TypeVar
 
 from languages.egg import Egg
 from languages.egg import forms as e
-from languages.egg.tokens import Token, tokens
+from languages.egg.tokens import egg_tokens
 from languages.kit import Position, fresh, transform
-from languages.kit.depth import NESTING_LIMIT
-from languages.source import CompileError, Source, Text
+from languages.source import Source, Text
+from languages.tokens import Cursor, Token, limit_nesting
 
 T = TypeVar("T")
 
 OPERATORS = {"+", "-", "*", "<", ">", "=="}
 PRIMITIVES: dict[str, Callable[..., e.Expr]] = {
-    "add1": lambda operand, at: e.Unary("add1", operand, at=at),
-    "sub1": lambda operand, at: e.Unary("sub1", operand, at=at),
-    "isnum": lambda operand, at: e.Is("number", operand, at=at),
-    "isbool": lambda operand, at: e.Is("boolean", operand, at=at),
-    "istuple": lambda operand, at: e.Is("tuple", operand, at=at),
-    "print": lambda operand, at: e.Print(operand, at=at),
+    "add1": partial(e.Unary, "add1"),
+    "sub1": partial(e.Unary, "sub1"),
+    "isnum": partial(e.Is, "number"),
+    "isbool": partial(e.Is, "boolean"),
+    "istuple": partial(e.Is, "tuple"),
+    "print": e.Print,
 }
 LONGEST_CHAIN = 50
 LONGEST_LITERAL = 30  # Digits. Python refuses to read thousands, and these are already too many.
@@ -39,26 +40,28 @@ def parse(source: Source) -> e.Module:
     return Parser(source.text).program()
 
 
-class Parser:
+class Parser(Cursor):
     def __init__(self, text: str) -> None:
-        self.tokens = tokens(text)
-        self.next = next(self.tokens)
+        super().__init__(egg_tokens(text))
         self.depth = -LEVEL
 
     def program(self) -> e.Module:
         functions = []
         while self.accept("def"):
-            name = self.expect("NAME", "a function's name")
-            self.expect("(")
-            params = [] if self.accept(")") else self.listed(self.parameter, ")")
-            self.expect(":")
-            functions.append(e.Def(name.text, params, self.expression(), at=name.at))
+            functions.append(self.definition())
         if self.next.kind == "END":
             self.fail("the main expression")
         main = self.expression()
         if self.next.kind != "END":
             self.fail("an operator or the end of the file")
         return e.Module(functions, main, at=Position(1, 1))
+
+    def definition(self) -> e.Def:
+        name = self.expect("NAME", "a function's name")
+        self.expect("(")
+        params = self.up_to_parenthesis(self.parameter)
+        self.expect(":")
+        return e.Def(name.text, params, self.expression(), at=name.at)
 
     def parameter(self) -> e.Var:
         name = self.expect("NAME", "a parameter's name")
@@ -70,28 +73,44 @@ class Parser:
         return e.Binding(name.text, self.expression(), at=name.at)
 
     def expression(self, cost: int = LEVEL) -> e.Expr:
-        return self.nested(self.let_or_if if self.next.kind in ("let", "if") else self.binary, cost)
+        match self.next.kind:
+            case "let":
+                return self.nested(self.let, cost)
+            case "if":
+                return self.nested(self.conditional, cost)
+        return self.nested(self.binary, cost)
 
-    def let_or_if(self) -> e.Expr:
-        keyword = self.take()
-        if keyword.kind == "let":
-            bindings = self.listed(self.binding, "in")
-            return e.Let(bindings, self.expression(self.cost_of_rest()), at=keyword.at)
+    def last_expression(self) -> e.Expr:
+        """What ends a `let` or an `if`."""
+        return self.expression(SEQUEL if self.next.kind in ("let", "if") else LEVEL)
+
+    def let(self) -> e.Expr:
+        at = self.expect("let").at
+        bindings = self.listed(self.binding, "in")
+        return e.Let(bindings, self.last_expression(), at=at)
+
+    def conditional(self) -> e.Expr:
+        at = self.expect("if").at
         test = self.expression()
         self.expect(":")
         then = self.expression()
         self.expect("else:")
-        return e.If(test, then, self.expression(self.cost_of_rest()), at=keyword.at)
+        return e.If(test, then, self.last_expression(), at=at)
 
     def binary(self) -> e.Expr:
-        return self.chain(self.chain(self.atom(), {"["}, self.index), OPERATORS, self.operation)
+        return self.chain(self.postfix(), OPERATORS, self.operation)
 
     def operation(self, left: e.Expr, sign: Token) -> e.Expr:
         op: Any = sign.kind
-        right = self.chain(self.atom(), {"["}, self.index)
+        right = self.postfix()
         if op == "==":
             return e.Equal(left, right, at=sign.at)
-        return (e.Compare if op in "<>" else e.Arithmetic)(op, left, right, at=sign.at)
+        if op in ("<", ">"):
+            return e.Compare(op, left, right, at=sign.at)
+        return e.Arithmetic(op, left, right, at=sign.at)
+
+    def postfix(self) -> e.Expr:
+        return self.chain(self.atom(), ("[",), self.index)
 
     def index(self, whole: e.Expr, bracket: Token) -> e.Expr:
         index = self.nested(self.binary, LEVEL)
@@ -100,32 +119,36 @@ class Parser:
 
     def atom(self) -> e.Expr:
         kind, text, at = self.next
+        if self.accept("NAME"):
+            if self.accept("("):
+                return e.Call(text, self.up_to_parenthesis(self.expression), at=at)
+            return e.Var(text, at=at)
         if self.accept("NUMBER"):
             size = int(text.lstrip("-0")[:LONGEST_LITERAL] or "0")
             return e.Num(-size if text[0] == "-" else size, at=at)
-        if self.accept("NAME"):
-            if not self.accept("("):
-                return e.Var(text, at=at)
-            return e.Call(
-                text, [] if self.accept(")") else self.listed(self.expression, ")"), at=at
-            )
         if self.accept("true") or self.accept("false"):
             return e.Bool(kind == "true", at=at)
-        if kind in PRIMITIVES:
-            self.take()
-            self.expect("(")
-            operand = self.expression()
-            self.expect(")")
-            return PRIMITIVES[kind](operand, at)
         if kind in ("let", "if"):
-            self.fail("an operand", f": put the `{kind}` in parentheses")
-        self.expect("(", "an expression")
+            self.fail("an operand", f"put the `{kind}` in parentheses")
+        return self.primitive() if kind in PRIMITIVES else self.parenthesized()
+
+    def primitive(self) -> e.Expr:
+        name = self.take()
+        self.expect("(")
+        operand = self.expression()
+        self.expect(")")
+        return PRIMITIVES[name.kind](operand, at=name.at)
+
+    def parenthesized(self) -> e.Expr:
+        at = self.expect("(", "an expression").at
         first = self.expression()
         if self.accept(")"):
             return first
         self.expect(",", "`,` or `)`")
-        rest = [] if self.accept(")") else self.listed(self.expression, ")")
-        return e.Tuple([first, *rest], at=at)
+        return e.Tuple([first, *self.up_to_parenthesis(self.expression)], at=at)
+
+    def up_to_parenthesis(self, item: Callable[[], T]) -> list[T]:
+        return [] if self.accept(")") else self.listed(item, ")")
 
     def listed(self, item: Callable[[], T], closer: str) -> list[T]:
         items = [item()]
@@ -140,7 +163,8 @@ class Parser:
         """Group to the left. A very long chain is named part by part, so that it is not deep."""
         parts, length = [], 0
         while self.next.kind in signs:
-            if (length := length + 1) % LONGEST_CHAIN == 0:
+            length += 1
+            if length % LONGEST_CHAIN == 0:
                 parts.append(e.Binding(fresh("part"), left, at=left.at))
                 left = e.Var(parts[-1].name, at=left.at)
             left = extend(left, self.take())
@@ -148,28 +172,7 @@ class Parser:
 
     def nested(self, rule: Callable[[], e.Expr], cost: int) -> e.Expr:
         self.depth += cost
-        if self.depth > NESTING_LIMIT * LEVEL:
-            message = f"the program's nesting is deeper than the limit of {NESTING_LIMIT:,} levels"
-            raise CompileError(message, self.next.at)
+        limit_nesting(self.depth / LEVEL, self.next.at)
         expr = rule()
         self.depth -= cost
         return expr
-
-    def cost_of_rest(self) -> int:
-        return SEQUEL if self.next.kind in ("let", "if") else LEVEL
-
-    def take(self) -> Token:
-        taken, self.next = self.next, next(self.tokens)
-        return taken
-
-    def accept(self, kind: str) -> Token | None:
-        return self.take() if self.next.kind == kind else None
-
-    def expect(self, kind: str, description: str = "") -> Token:
-        return self.accept(kind) or self.fail(description or f"`{kind}`")
-
-    def fail(self, expected: str, advice: str = "") -> NoReturn:
-        text = self.next.text[:40]
-        found = f"`{text}`" if text.isprintable() else f"the character U+{ord(text):04X}"
-        found = found if text else "the end of the file"
-        raise CompileError(f"parse error: expected {expected}, found {found}{advice}", self.next.at)
