@@ -9,7 +9,7 @@ from driver.fuzz.generators.c_family.functions import general_program
 from driver.fuzz.generators.c_family.numeric import NumericProgram
 from driver.fuzz.generators.c_family.sysy import SysYWriter
 from driver.fuzz.generators.dice import Dice
-from driver.fuzz.generators.egg import EggWriter
+from driver.fuzz.generators.egg.functions import egg_program
 from driver.fuzz.sample import Sample
 
 LANGS = ("egg", "sysy", "c")
@@ -21,7 +21,7 @@ def generate(lang: str, random: Random, size: int = DEFAULT_SIZE) -> Sample:
     """`size` is about how many statements or bindings to choose; most take several lines."""
     dice = Dice(random)
     if lang == "egg":
-        return Sample(EggWriter(dice).program(size))
+        return Sample(egg_program(dice, size))
     writer = SysYWriter(dice) if lang == "sysy" else CWriter(dice)
     writer.preamble()
     if dice.chance(NUMERIC_SHARE):
