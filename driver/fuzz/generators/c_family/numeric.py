@@ -21,7 +21,7 @@ from driver.fuzz.generators.c_family.expressions import (
     spelled,
 )
 from driver.fuzz.generators.c_family.functions import function_body
-from driver.fuzz.generators.c_family.model import INT, Array, Function, Variable
+from driver.fuzz.generators.c_family.model import INT, Array, Function, Type, Variable
 from driver.fuzz.generators.c_family.shapes import Shape
 from driver.fuzz.generators.c_family.writer import Writer, plus
 
@@ -45,9 +45,10 @@ class NumericProgram:
 
     def write(self, size: int) -> None:
         w = self.w
-        arrays = dict.fromkeys(MATRICES, Array(self.row, self.row.length))
-        arrays |= dict.fromkeys(VECTORS, Array(self.element, self.row.length + SLACK))
-        for name, type in {**arrays, "calls": INT}.items():
+        types: dict[str, Type] = {"calls": INT}
+        types |= dict.fromkeys(MATRICES, Array(self.row, self.row.length))
+        types |= dict.fromkeys(VECTORS, Array(self.element, self.row.length + SLACK))
+        for name, type in types.items():
             w.emit(f"{w.qualifiers(of_function=False)}{w.declaration(type, name)};")
         self.define_fill()
         self.define_show()

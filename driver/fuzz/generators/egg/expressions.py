@@ -5,6 +5,7 @@ from __future__ import annotations
 from math import isqrt
 
 from driver.fuzz.generators.dice import Productions, bare
+from driver.fuzz.generators.egg.generic import generic_call
 from driver.fuzz.generators.egg.mistakes import mistake
 from driver.fuzz.generators.egg.model import LARGEST, SMALL, Type, fits, tuple_of
 from driver.fuzz.generators.egg.writer import Writer
@@ -59,6 +60,26 @@ def type_test(w: Writer, type: Type, depth: int) -> str | None:
     return f"(if {test}({name}): {then} else: {w.expression(type, depth)})"
 
 
+def either(w: Writer, type: Type, depth: int) -> str:
+    """A variable whose type depends on a flag, which the program tests again before using it."""
+    flag, name, kinds = w.dice.name("x"), w.dice.name("x"), (w.type(), w.type())
+    values, uses = [w.expression(kind, min(depth, 1)) for kind in kinds], []
+    for kind in kinds:
+        with w.binding({name: kind}):
+            uses.append(w.expression(type, depth))
+    choice = f"if {flag}: {{}} else: {{}}".format
+    return f"(let {flag} = {condition(w, 0)}, {name} = ({choice(*values)}) in {choice(*uses)})"
+
+
+def counted_access(w: Writer, type: Type, depth: int) -> str | None:
+    """A loop's counter as an index, under a test that is enough, or now and then one short."""
+    if "n" not in w.variables:
+        return None
+    length, otherwise = w.dice.between(1, 5), w.expression(type, depth)
+    elements = w.expression((type,) * length, 0)
+    return f"(if n < {length + w.dice.chance(0.03)}: {elements}[n] else: {otherwise})"
+
+
 def access(w: Writer, type: Type, depth: int) -> str:
     length = w.dice.between(1, 4)
     first, second = w.dice.between(0, length - 1), w.dice.between(0, length - 1)
@@ -82,6 +103,11 @@ def avoided_mistake(w: Writer, type: Type, depth: int) -> str:
     """An error that must not happen, however the code around it is moved."""
     x = w.variable("any", 0) or "0"
     return f"(if {x} == {x}: {w.expression(type, depth)} else: {mistake(w)})"
+
+
+def possible_mistake(w: Writer, type: Type, depth: int) -> str:
+    """An error that, if it happens, must come after all that is printed before it."""
+    return f"(if {condition(w, 0)}: {w.expression(type, depth)} else: {mistake(w)})"
 
 
 # Numbers and booleans.
@@ -147,10 +173,14 @@ ANY_TYPE: Productions[str] = {
     let: 2.5,
     conditional: 2.5,
     type_test: 2,
+    either: 1,
+    counted_access: 1.5,
     access: 1.5,
     printing: 1,
     calling: 4,
+    generic_call: 2,
     avoided_mistake: 0.3,
+    possible_mistake: 0.03,
 }
 NUMBERS: Productions[str] = {
     addition: 8,

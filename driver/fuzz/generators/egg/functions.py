@@ -80,6 +80,22 @@ def tail_calls(w: Writer) -> bool:
     return True
 
 
+def state_loop(w: Writer) -> bool:
+    """A loop whose state is one tuple, which need not be made unless something keeps it whole."""
+    dice, count, w.cost = w.dice, w.dice.pick([3, 8, 20]), 1
+    state = tuple(w.type(1) for _ in range(dice.between(1, 4)))
+    result = dice.pick([state, *state])
+    function = Function(dice.name("f"), [count, state], result, count)
+    with definition(w, function, count) as lines:
+        lines.append(f"if n < 1: {w.variable(result, 0)}")
+        new = w.construct(state, dice.between(0, 2))
+        if dice.chance(0.3):
+            new = f"if {condition(w, 0)}: {new} else: {w.expression(state, 0)}"
+        lines.append(f"else: {function.name}(n - 1, {new})")
+    w.functions.append(function._replace(cost=w.cost))
+    return True
+
+
 def recursion(w: Writer) -> bool:
     """Calls that return to their caller, which keeps its own values across them."""
     result, calls, w.cost = w.type(), w.dice.between(1, 2), 1
@@ -97,5 +113,6 @@ def recursion(w: Writer) -> bool:
 DEFINITIONS: Productions[bool] = {
     plain_function: 2,
     tail_calls: 2,
+    state_loop: 1,
     recursion: 1,
 }

@@ -1,0 +1,51 @@
+"""Small functions that one program uses at several types, so that inferring them is hard."""
+
+from __future__ import annotations
+
+from driver.fuzz.generators.dice import bare
+from driver.fuzz.generators.egg.model import SMALL, Type
+from driver.fuzz.generators.egg.writer import Writer
+
+# Each recursive one allocates, so that its caller's half-made values must survive a collection.
+LIBRARY = {
+    "choose": "(test, a, b): if test: a else: b",
+    "first": "(pair): pair[0]",
+    "boxed": "(n, x): if n < 1: x else: (boxed(n - 1, x), n)[0]",
+    "swapped": "(n, pair): if n < 1: pair else: swapped(n - 1, (pair[1], pair[0]))",
+    "kept": "(n, old, new): if n < 1: old[0] else: kept(n - 1, new, (old[0], old))",
+    "same": "(n, a, b): if n < 1: a == b else: same(n - 1, b, a)",
+    "upto": "(n): if n < 1: false else: (n, upto(n - 1))",
+    "append": "(a, b): if istuple(a): (a[0], append(a[1], b)) else: b",
+    "reverse": "(a, done): if a == false: done else: reverse(a[1], (a[0], done))",
+}
+
+
+def generic_call(w: Writer, type: Type, depth: int) -> str:
+    dice = w.dice
+
+    def call(name: str, *args: str | int) -> str:
+        if (text := f"def {name}{LIBRARY[name]}") not in w.definitions:
+            w.definitions.append(text)
+        return f"{name}({', '.join([bare(str(arg)) for arg in args])})"
+
+    def one(wanted: Type) -> str:
+        return w.expression(wanted, depth)
+
+    count, other = dice.between(0, 5), w.type(1)
+    choices = [
+        lambda: call("choose", one("bool"), one(type), one(type)),
+        lambda: call("first", one((type, other))),
+        lambda: call("boxed", count, one(type)),
+        lambda: call("swapped", count, one((type, other))) + f"[{count % 2}]",
+        lambda: call("kept", count, one((type,)), one((type, other))),
+    ]
+    if type == "bool":
+        choices += [lambda: call("same", count, one(other), one(other))] * 3
+    if type == "list":
+        # Adding only a few cells at a time keeps a list from doubling in each round of a loop.
+        choices += [
+            lambda: call("upto", count),
+            lambda: call("append", one("list"), call("upto", count)),
+            lambda: call("reverse", one("list"), f"({one(SMALL)}, false)"),
+        ] * 2
+    return dice.pick(choices)()
