@@ -83,7 +83,7 @@ def bottom_up(
     def walk(form: Any) -> Any:
         kind = type(form)
         if mapper := mappers[kind]:
-            form = mapper(form, walk, ())
+            form = mapper(form, walk)
         if kind not in handled:
             return form
         here.at = form.at

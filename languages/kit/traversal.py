@@ -47,7 +47,15 @@ class Traversal:
         result is the form itself. Forms that `change` builds inherit the position of the child.
         """
         mapper = self.mappers[type(form)]
-        return mapper(form, change, context) if mapper else form
+        if mapper:
+            form = mapper(form, with_context(change, context) if context else change)
+        return form
+
+
+def with_context(change: Callable[..., Any], context: tuple[Any, ...]) -> Callable[[Any], Any]:
+    if len(context) == 1:  # Worth a case of its own, as a call with `*` uses the C stack.
+        return lambda child: change(child, context[0])
+    return lambda child: change(child, *context)
 
 
 class Walkers(dict[type, Callable[..., Any] | None]):
@@ -79,9 +87,9 @@ LIST_FIELD = {
     "Mapping": "found += [form.{0}[key] for key in sorted(form.{0} or ())]",
 }
 MAP_FIELD = {
-    "": "here.at = {0}_.at or at; {0}_ = change({0}_, *context) if context else change({0}_)",
-    "Sequence": "{0}_ = map_sequence({0}_, change, context)",
-    "Mapping": "{0}_ = map_table({0}_, change, context)",
+    "": "here.at = {0}_.at or at; {0}_ = change({0}_)",
+    "Sequence": "{0}_ = map_sequence({0}_, change)",
+    "Mapping": "{0}_ = map_table({0}_, change)",
 }
 
 
@@ -93,7 +101,7 @@ def lister(form: type[Form], names: tuple[str, ...]) -> Any:
 
 @cache
 def mapper(form: type[Form], names: tuple[str, ...]) -> Any:
-    lines = ["def mapper(form, change, context):", "at = form.at"]
+    lines = ["def mapper(form, change):", "at = form.at"]
     for each in fields_named(form, names):
         step = MAP_FIELD[each.collection].format(each.name)
         lines += [f"{each.name}_ = form.{each.name}", f"if {each.name}_ is not None: {step}"]
@@ -105,12 +113,12 @@ def mapper(form: type[Form], names: tuple[str, ...]) -> Any:
     return define(form, "\n ".join(lines), map_sequence=map_sequence, map_table=map_table)
 
 
-def map_sequence(forms: Any, change: Callable[..., Any], context: tuple[Any, ...]) -> Any:
+def map_sequence(forms: Any, change: Callable[[Any], Any]) -> Any:
     result: list[Any] = []
     changed = False
     for old in forms:
         here.at = old.at
-        new = change(old, *context) if context else change(old)
+        new = change(old)
         if new is old:
             result.append(old)
             continue
@@ -122,8 +130,8 @@ def map_sequence(forms: Any, change: Callable[..., Any], context: tuple[Any, ...
     return pvector(result) if changed else forms
 
 
-def map_table(forms: Any, change: Callable[..., Any], context: tuple[Any, ...]) -> Any:
-    result = {key: change(forms[key], *context) for key in sorted(forms)}
+def map_table(forms: Any, change: Callable[[Any], Any]) -> Any:
+    result = {key: change(forms[key]) for key in sorted(forms)}
     return forms if all(new is forms[key] for key, new in result.items()) else pmap(result)
 
 

@@ -9,12 +9,24 @@ from collections.abc import Sequence
 import pytest
 from pyrsistent import PClass, PVector
 
-from languages.kit import Form, Language, Position, Program, Violation, descendants, fresh, rewrite
+from languages.kit import (
+    Form,
+    Language,
+    Position,
+    Program,
+    Violation,
+    descendants,
+    fresh,
+    map_children,
+    rewrite,
+)
 from languages.kit.conformance import check_form
 from languages.kit.depth import with_deep_stack
+from languages.kit.forms import remember, remembered
 from languages.kit.passes import answering_only_for
 from languages.kit.reference import grammar_difference
 from languages.kit.serial import from_json, parse_json, to_json
+from languages.kit.traversal import Traversal
 
 
 class Expr(Form):
@@ -81,6 +93,49 @@ def test_a_list_is_spliced_and_fresh_names_go_on_from_the_program():
 
     result = twice(Formula(Sum([Name("x.2")]), counter=7, target="armv7"))
     assert result == Formula(Sum([Name("x.8"), Name("tmp.9")]), counter=9, target="armv7")
+
+
+def test_a_traversal_goes_only_into_the_fields_that_it_follows():
+    outside = Traversal(lambda form, field: form is not Double)
+    hidden = Double(Name("x"))
+    total = Sum([hidden, Name("y")])
+
+    def rename(form, name):
+        return Name(name) if isinstance(form, Name) else outside.map_children(form, rename, name)
+
+    assert list(outside.descendants(total)) == [total, hidden, Name("y")]
+    assert rename(total, "z") == Sum([hidden, Name("z")])
+    assert rename(hidden, "z") is hidden
+
+
+def test_a_walk_with_a_scope_goes_to_any_depth():
+    body = Name("x")
+    for _ in range(100_000):
+        body = Double(body)
+
+    def walk(form, scope):
+        return map_children(form, walk, scope)
+
+    assert with_deep_stack(lambda: walk(body, {})) is body
+
+
+def test_an_analysis_runs_once_for_a_form_and_again_for_its_copy():
+    asked = []
+
+    @remembered
+    def length(total):
+        asked.append(total)
+        return len(total.terms)
+
+    total, known = Sum([Name("x")]), Sum([])
+    remember(known, length, 7)
+    assert [length(total), length(total), length(total.set(terms=[])), length(known)] == [
+        1,
+        1,
+        0,
+        7,
+    ]
+    assert asked == [total, Sum([])]
 
 
 def test_a_forgotten_form_is_named_when_the_pass_is_declared():
