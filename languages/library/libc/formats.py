@@ -14,6 +14,8 @@ from languages.execution.world import World
 from languages.targets import data_model
 
 More = Callable[[str], Any]  # Fetches the next argument, given its type.
+# What comes before any zeros that pad a field, the rest, and whether zeros may pad it.
+Field = tuple[str, str, bool]
 CONVERSION = rb"%([-+ #0]*)(\*|\d*)(?:\.(\*|\d*))?(hh|ll|[hlzjtL]?)(.?)"
 KINDS = {"hh": "i8", "h": "i16", "": "i32", "ll": "i64", "j": "i64"}
 FRACTION_DIGITS = 13  # Of a double, in hexadecimal.
@@ -27,9 +29,9 @@ def formatted(world: World, format: bytes, more: More) -> bytes:
     def convert(match: re.Match[bytes]) -> bytes:
         flags, wide, size, letter = [match[n].decode("latin-1") for n in (1, 2, 4, 5)]
         width = int(more("i32") if wide == "*" else wide or 0)
-        precision = (
-            -1 if match[3] is None else int(more("i32") if match[3] == b"*" else match[3] or 0)
-        )
+        precision = -1
+        if match[3] is not None:
+            precision = int(more("i32") if match[3] == b"*" else match[3] or 0)
         prefix, body, pads_with_zeros = field(world, flags, precision, size, letter, more)
         if "-" in flags or width < 0:
             text = (prefix + body).ljust(abs(width))
@@ -42,10 +44,7 @@ def formatted(world: World, format: bytes, more: More) -> bytes:
     return re.sub(CONVERSION, convert, format)
 
 
-def field(
-    world: World, flags: str, precision: int, size: str, letter: str, more: More
-) -> tuple[str, str, bool]:
-    """What comes before any zeros that pad it, the rest, and whether zeros may pad it."""
+def field(world: World, flags: str, precision: int, size: str, letter: str, more: More) -> Field:
     if letter in ("p", "n") or size == "L":
         raise Unsupported(f"the interpreters' printf lacks %{size}{letter}")
     if letter == "%":
@@ -54,39 +53,42 @@ def field(
         return "", chr(more("i32") & 0xFF), False
     if letter == "s":
         return "", bounded_string(world, more("word"), precision).decode("latin-1"), False
-    plus = "+" if "+" in flags else " " if " " in flags else ""
     if letter and letter in "diuoxX":
         kind = integer_kind(size)
         bits = more("i64" if kind == "i64" else "i32")
         number = (signed if letter in "di" else unsigned)(bits, 8 * SIZE[kind])
-        digits = format(abs(number), letter if letter in "oxX" else "d")
-        digits = "" if precision == number == 0 else digits.zfill(precision)
-        if letter in "di":
-            return "-" if number < 0 else plus, digits, precision < 0
-        if "#" in flags and letter == "o":
-            return "", digits if digits.startswith("0") else f"0{digits}", precision < 0
-        return (
-            f"0{letter}" * ("#" in flags and letter != "u" and number != 0),
-            digits,
-            precision < 0,
-        )
+        return integer_field(number, flags, precision, letter)
     if letter and letter in "aefgAEFG":
-        value = float(more("f64"))
-        sign, case = (
-            "-" if math.copysign(1, value) < 0 else plus,
-            str.upper if letter.isupper() else str,
-        )
-        if math.isnan(value):
-            raise Unsupported("a NaN is printed, and its sign depends on the machine")
-        if letter in "aA" and math.isfinite(value):
-            return sign + case("0x"), case(hexadecimal(abs(value), precision, "#" in flags)), True
-        style = f"%{'#' * ('#' in flags)}.{6 if precision < 0 else precision}{letter}"
-        return (
-            sign,
-            style % abs(value) if math.isfinite(value) else case("inf"),
-            math.isfinite(value),
-        )
+        return float_field(float(more("f64")), flags, precision, letter)
     raise Fault(f"%{letter} is not a conversion of printf's")
+
+
+def sign(negative: bool, flags: str) -> str:
+    return "-" if negative else "+" if "+" in flags else " " if " " in flags else ""
+
+
+def integer_field(number: int, flags: str, precision: int, letter: str) -> Field:
+    digits = format(abs(number), letter if letter in "oxX" else "d")
+    digits = "" if precision == number == 0 else digits.zfill(precision)
+    prefix = sign(number < 0, flags) if letter in "di" else ""
+    if "#" in flags and letter == "o" and not digits.startswith("0"):
+        digits = f"0{digits}"
+    if "#" in flags and letter in "xX" and number:
+        prefix = f"0{letter}"
+    return prefix, digits, precision < 0
+
+
+def float_field(value: float, flags: str, precision: int, letter: str) -> Field:
+    if math.isnan(value):
+        raise Unsupported("a NaN is printed, and its sign depends on the machine")
+    prefix = sign(math.copysign(1, value) < 0, flags)
+    case = str.upper if letter.isupper() else str.lower
+    if math.isinf(value):
+        return prefix, case("inf"), False
+    if letter in "aA":
+        return prefix + case("0x"), case(hexadecimal(abs(value), precision, "#" in flags)), True
+    style = f"%{'#' * ('#' in flags)}.{6 if precision < 0 else precision}{letter}"
+    return prefix, style % abs(value), True
 
 
 def hexadecimal(value: float, precision: int, always_point: bool) -> str:

@@ -87,9 +87,8 @@ def register(name: str, function: Callable[..., float], *parameters: str) -> Non
         except OverflowError:
             return math.copysign(math.inf, args[0]) if name in ("sinh", "ldexp") else math.inf
 
-    doubles, singles = [
-        [own.replace("real", kind) for own in parameters] for kind in ("f64", "f32")
-    ]
+    doubles = [own.replace("real", "f64") for own in parameters]
+    singles = [own.replace("real", "f32") for own in parameters]
     library.function(*doubles, result="f64", name=name)(run)
     library.function(*singles, result="f32", name=f"{name}f")(lambda *args: single(run(*args)))
 

@@ -21,9 +21,8 @@ def scan_integer(source: Reader, base: int, width: int | None = None) -> int | N
     if base == 0:
         numeral = rb"0[xX][\da-fA-F]+|0[0-7]*|\d+"
     else:
-        numeral = (rb"(?:0[xX](?=[\da-fA-F]))?" if base == 16 else b"") + b"(?i:[%s]+)" % DIGITS[
-            :base
-        ]
+        prefix = rb"(?:0[xX](?=[\da-fA-F]))?" if base == 16 else b""
+        numeral = prefix + b"(?i:[%s]+)" % DIGITS[:base]
     text = source.match(rb"[-+]?(?:%s)" % numeral, width)
     if base == 0:
         digits = text.lstrip(b"+-").lower()
@@ -40,9 +39,7 @@ def scan(world: World, source: Reader, format: bytes, more: More) -> int:
     """Gives how many values were stored, or `EOF` if the input ended before the first."""
     stored, start = 0, source.taken
     for directive in re.finditer(DIRECTIVE, format, re.DOTALL):
-        skipped, digits, size, letter = [
-            (each or b"").decode("latin-1") for each in directive.groups()
-        ]
+        skipped, digits, size, letter = [each.decode("latin-1") for each in directive.groups(b"")]
         if directive[0].isspace() or letter[:1] not in ("", "c", "[", "n"):
             source.skip_space()
         if directive[0].isspace():
