@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from languages.blocks.arithmetic import wrap
@@ -17,17 +17,16 @@ from languages.c.arithmetic import COMPARISONS, conversion, meaning, wrapped
 from languages.c.objects import Objects, indexer, kind_of
 from languages.c.type_rules import compared_as, signature_of, type_of, value_type
 from languages.c.types import (
-    DOUBLE,
     INT,
     SCALARS,
     Array,
-    Floating,
     Pointer,
     Signature,
     Struct,
     Type,
     Void,
     promoted,
+    promoted_argument,
     size_of,
 )
 from languages.execution.engine import Cell, Code, Routine
@@ -135,9 +134,8 @@ class Expressions(ABC):
         if postfix := isinstance(expr, c.Increment) and expr.postfix:
             old = self.code.copy(expr, self.code.temporary(), old)
         result = self.binary(operation, old, amount)
-        new = self.write(
-            expr, place, self.converted(expr, result, type_of(operation), type_of(expr))
-        )
+        result = self.converted(expr, result, type_of(operation), type_of(expr))
+        new = self.write(expr, place, result)
         return old if postfix else new
 
     def comparison(self, expr: c.Compare) -> tuple[Callable[[Any, Any], bool], Cell, Cell]:
@@ -206,38 +204,30 @@ class Expressions(ABC):
             case c.Index(array, index):
                 whole, stride = type_of(array), size_of(type_of(expr))
                 if isinstance(whole, Array) and whole.length is not None:
-                    step, start = (
-                        indexer(whole.length, stride, accessed),
-                        self.address(array, accessed),
-                    )
+                    step = indexer(whole.length, stride, accessed)
+                    start = self.address(array, accessed)
                 else:
                     step, start = self.objects.mover(stride), self.value(array)
                 return code.compute(expr, step, start, self.value(index))
             case c.Member(struct, _, offset):
                 return code.compute(expr, lambda at: at + offset, self.address(struct, accessed))
-        room = self.room(
-            expr, type_of(expr)
-        )  # For a compound literal, or a struct that is a value.
+        # What is left is a compound literal, or a struct that is a value.
+        room = self.room(expr, type_of(expr))
         self.initialize(room, type_of(expr), expr.init if type(expr) is c.CompoundLiteral else expr)
         return room
 
     def call(self, expr: c.Call) -> Cell:
         signature, start = signature_of(expr), self.value(expr.callee)
         types = list(signature.params or ())
-        for extra in map(value_type, expr.args[len(types) :]):
-            types.append(DOUBLE if isinstance(extra, Floating) else promoted(extra))
+        types += [promoted_argument(value_type(extra)) for extra in expr.args[len(types) :]]
         args = [self.as_type(arg, own) for arg, own in zip(expr.args, types, strict=True)]
-        callees: dict[int, Any] = {}
 
+        @cache
         def find(address: int) -> Any:
-            if address not in callees:
-                found = self.linker.function_at(address)
-                callees[address] = (
-                    found
-                    if isinstance(found, Routine)
-                    else self.bound(found, types, signature.result)
-                )
-            return callees[address]
+            found = self.linker.function_at(address)
+            if isinstance(found, Routine):
+                return found
+            return self.bound(found, types, signature.result)
 
         return self.code.call(expr, self.code.perform(expr, find, start), args)
 
@@ -255,11 +245,8 @@ class Expressions(ABC):
                 return value if value is UNSET or kind[0] == "f" else wrap(value, kind)
 
             value = external.call(self.linker.world, fetch)
-            return (
-                wrapped(value, result)
-                if type(value) is int and not isinstance(result, Void)
-                else value
-            )
+            is_integer = type(value) is int and not isinstance(result, Void)
+            return wrapped(value, result) if is_integer else value
 
         return call
 

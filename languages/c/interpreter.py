@@ -242,9 +242,8 @@ class Translator(Expressions):
             self.code.copy(stmt, cell, self.code.temporary())
         else:
             found = entries(own, init, {})
-            self.code.copy(
-                stmt, cell, self.as_type(found[0].value if found else c.Int(0, INT), own)
-            )
+            value = found[0].value if found else c.Int(0, INT)
+            self.code.copy(stmt, cell, self.as_type(value, own))
 
     def loop(self, loop: c.While | c.DoWhile | c.For) -> None:
         code, outer = self.code, (self.on_break, self.on_continue)

@@ -71,9 +71,11 @@ class Objects:
         if not isinstance(type, Struct):
             return self.memory.store[kind_of(type)]
         unset = bytes(type.size), bytes([NOT_SET]) * type.size
-        return lambda address, value: self.memory.write(
-            address, *(unset if value is UNSET else value)
-        )
+
+        def store(address: int, value: Any) -> None:
+            self.memory.write(address, *(unset if value is UNSET else value))
+
+        return store
 
 
 def kind_of(type: Type) -> str:

@@ -139,10 +139,10 @@ def bare(form: Form) -> tuple[int, str]:
             return ASSIGNMENT, f"{text(target, PREFIX)} = {text(value)}"
         case c.Update(op, target, value):
             return ASSIGNMENT, f"{text(target, PREFIX)} {op}= {text(value)}"
-        case c.Increment(op, target, postfix):
-            return (
-                (POSTFIX, text(target, POSTFIX) + op * 2) if postfix else prefixed(op * 2, target)
-            )
+        case c.Increment(op, target, True):
+            return POSTFIX, text(target, POSTFIX) + op * 2
+        case c.Increment(op, target):
+            return prefixed(op * 2, target)
         case c.String(letters):
             return POSTFIX, f'"{letters.translate(ESCAPES)}"'
         case c.Unary(op, operand):

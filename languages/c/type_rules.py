@@ -201,14 +201,16 @@ def compared_as(expr: c.Compare) -> Type:
     left, right = value_type(expr.left), value_type(expr.right)
     if isinstance(left, ARITHMETIC) and isinstance(right, ARITHMETIC):
         return common_type(left, right)
-    ordered = (
-        isinstance(left, Pointer)
-        and isinstance(right, Pointer)
-        and same_but_qualifiers(left.target, right.target)
-        and not isinstance(left.target, Signature)
-    )
-    merged = merged_pointer(expr.left, expr.right) if ordered or expr.op in ("==", "!=") else None
+    comparable = expr.op in ("==", "!=") or have_order(left, right)
+    merged = merged_pointer(expr.left, expr.right) if comparable else None
     return merged or mismatch(expr, expr.op, expr.left, expr.right)
+
+
+def have_order(one: Type, other: Type) -> bool:
+    """Only pointers to objects of one type can be less or greater than each other."""
+    if not (isinstance(one, Pointer) and isinstance(other, Pointer)):
+        return False
+    return same_but_qualifiers(one.target, other.target) and not isinstance(one.target, Signature)
 
 
 def conditional(expr: c.Conditional) -> Type:
@@ -225,9 +227,8 @@ def conditional(expr: c.Conditional) -> Type:
 def cast(expr: c.Cast) -> Type:
     source, wanted = value_type(expr.operand), expr.type
     scalars = isinstance(source, SCALARS) and isinstance(wanted, SCALARS)
-    if not isinstance(wanted, Void) and (
-        not scalars or {type(source), type(wanted)} == {Pointer, Floating}
-    ):
+    possible = scalars and {type(source), type(wanted)} != {Pointer, Floating}
+    if not (possible or isinstance(wanted, Void)):
         refuse(expr, f"{quoted(source)} cannot be cast to {quoted(wanted)}")
     return unqualified(wanted)
 
@@ -287,13 +288,14 @@ def offset(expr: c.Offset) -> Type:
     return expr.type
 
 
+# A rule such as `a and b` checks `a`, and gives `b`.
 RULES: dict[type, Callable[[Any], Type]] = {
     c.String: lambda expr: Array(CHAR, len(expr.text) + 1),
     c.Unary: unary,
     c.Binary: binary,
     c.Compare: lambda expr: compared_as(expr) and INT,
     c.Not: lambda expr: truth(expr.operand),
-    c.Logical: lambda expr: truth(expr.left) and truth(expr.right),
+    c.Logical: lambda expr: truth(expr.left, expr.right),
     c.Conditional: conditional,
     c.Comma: lambda expr: value_type(expr.first) and value_type(expr.second),
     c.Cast: cast,

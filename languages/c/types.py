@@ -13,14 +13,13 @@ IntegerName = Literal[
     "_Bool", "char", "signed char", "unsigned char", "short", "unsigned short", "int",
     "unsigned int", "long", "unsigned long", "long long", "unsigned long long",
 ]  # fmt: skip
+Qualifiers = Literal["", "const", "volatile", "const volatile"]
 
 
 class Type(Form):
     """An array has no qualifiers of its own: they belong to its elements."""
 
-    qualifiers: Literal["", "const", "volatile", "const volatile"] = option(
-        default="", kw_only=True
-    )
+    qualifiers: Qualifiers = option(default="", kw_only=True)
 
 
 class Void(Type):
@@ -148,6 +147,11 @@ def is_const(type: Type) -> bool:
     return "const" in innermost(type).qualifiers
 
 
+def is_readonly(type: Type) -> bool:
+    """Can nothing change a variable of this type? Something may, if it is `volatile` too."""
+    return innermost(type).qualifiers == "const"
+
+
 def unqualified(type: T) -> T:
     return without_qualifiers(type) if type.qualifiers else type
 
@@ -184,6 +188,11 @@ def promoted(type: Type) -> Type:
     return INT if isinstance(type, Integer) and type.name in NARROW else type
 
 
+def promoted_argument(type: Type) -> Type:
+    """How an argument is passed if it has no parameter, as `printf`'s are."""
+    return DOUBLE if type == FLOAT else promoted(type)
+
+
 def compatible(one: Type, other: Type) -> bool:
     """Are they the same type, but for what one of them leaves unknown?"""
     if one is other:
@@ -211,7 +220,7 @@ def parameters_agree(one: Signature, other: Signature) -> bool:
     if one.params is None or other.params is None:
         # A call without a prototype can pass nothing narrower than an `int` or a `double`.
         known = one.params or other.params or ()
-        return all(promoted(each) is each and each != FLOAT for each in known)
+        return all(promoted_argument(each) is each for each in known)
     agreed = [compatible(*pair) for pair in zip(one.params, other.params, strict=False)]
     return len(one.params) == len(other.params) and all(agreed)
 

@@ -46,7 +46,7 @@ def statement(stmt: c.Stmt, steps: Steps) -> None:
             condition = test(condition, steps)
             steps.append(c.If(condition, block(then), otherwise and block(otherwise), at=stmt.at))
         case _:
-            steps.append(map_parts(stmt, lambda part: atom(part, steps)))
+            steps.append(map_parts(stmt, atom, steps))
 
 
 def effect(expr: c.Expr, steps: Steps) -> None:
@@ -98,9 +98,9 @@ def operation(expr: Any, steps: Steps) -> c.Expr:
         case c.Atom():
             return expr
         case c.Binary() | c.Compare() | c.Call():
-            return map_parts(expr, lambda part: atom(part, steps))
+            return map_parts(expr, atom, steps)
         case c.Deref():
-            return map_parts(expr, lambda part: pointer(part, steps))
+            return map_parts(expr, pointer, steps)
         case c.Comma(first, second):
             effect(first, steps)
             return operation(second, steps)
@@ -118,7 +118,7 @@ def operation(expr: Any, steps: Steps) -> c.Expr:
         case c.Not(operand):
             own = promoted(value_type(operand))
             return c.Compare("==", atom(cast(operand, own), steps), constant(0, own))
-    return folded(map_parts(expr, lambda part: atom(part, steps)))
+    return folded(map_parts(expr, atom, steps))
 
 
 def pointer(expr: c.Expr, steps: Steps) -> c.Expr:

@@ -11,7 +11,7 @@ from languages.c import ExpandedC, TypedC
 from languages.c import forms as c
 from languages.c.builders import cast
 from languages.c.type_rules import check, compared_as, signature_of, type_of, value_type
-from languages.c.types import DOUBLE, FLOAT, Pointer, Type, promoted
+from languages.c.types import Pointer, Type, promoted, promoted_argument
 from languages.kit import Form, rewrite
 
 Converting = c.Unary | c.Binary | c.Compare | c.Conditional | c.Call | c.Assign
@@ -38,7 +38,7 @@ def check_types(form: Converting | Statement | c.Entry) -> Form:
             return convert(form, init=variable.type)
         case c.Call(_, args):
             params = list(signature_of(form).params or ())
-            params += [default_promotion(arg) for arg in args[len(params) :]]
+            params += [promoted_argument(value_type(arg)) for arg in args[len(params) :]]
             return form.set(args=[cast(*pair) for pair in zip(args, params, strict=True)])
         case c.Return(c.Expr(), wanted) | c.Entry(_, wanted):
             return convert(form, value=wanted)
@@ -62,8 +62,3 @@ def convert(form: Form, **wanted: Type) -> Form:
 
 def promotion(operand: c.Expr) -> Type:
     return promoted(value_type(operand))
-
-
-def default_promotion(arg: c.Expr) -> Type:
-    """For an argument that has no parameter, such as `printf`'s."""
-    return DOUBLE if value_type(arg) == FLOAT else promotion(arg)

@@ -8,12 +8,13 @@ An initializer may read the constants before it, as SysY requires and C compiler
 
 from __future__ import annotations
 
-from typing import Any
+from functools import cache
 
 from languages.c import ConstantC, LiftedC
 from languages.c import forms as c
 from languages.c.builders import constant
 from languages.c.constants import Evaluator, KnownValues, NotConstant, Place
+from languages.c.initializers import entries
 from languages.c.traversal import map_parts
 from languages.kit import transform
 from languages.source import CompileError
@@ -21,16 +22,26 @@ from languages.source import CompileError
 
 @transform(LiftedC, ConstantC)
 def evaluate_statics(unit: c.Unit) -> c.Unit:
-    known: dict[str, KnownValues] = {}
-    evaluator = Evaluator(known.get)
+    constants: dict[str, c.Definition] = {}
 
-    def evaluate(definition: Any) -> Any:
-        if not isinstance(getattr(definition, "init", None), c.Entries):
+    @cache
+    def known(name: str) -> KnownValues | None:
+        found = constants.get(name)
+        if found is None or found.init is None:
+            return None
+        return KnownValues(found.type, entries(found.type, found.init, {}))
+
+    evaluator = Evaluator(known)
+
+    def evaluate(definition: c.Function | c.Definition) -> c.Function | c.Definition:
+        if isinstance(definition, c.Function):
             return definition
-        init = map_parts(definition.init, lambda entry: evaluated(entry, evaluator))
+        if isinstance(definition.init, c.Entries):
+            init = map_parts(definition.init, evaluated, evaluator)
+            definition = definition if init is definition.init else definition.set(init=init)
         if definition.readonly:
-            known[definition.name] = KnownValues(definition.type, init.entries)
-        return definition if init is definition.init else definition.set(init=init)
+            constants[definition.name] = definition
+        return definition
 
     return map_parts(unit, evaluate)
 

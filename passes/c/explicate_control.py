@@ -5,7 +5,7 @@
                                       then.2:   x = 1; goto join.3
                                       join.3:   return x
 
-`representation` says what C's types, operations and static data are in Blocks.
+`representation` says what C's types and static data are in Blocks, and `operations` the rest.
 """
 
 from __future__ import annotations
@@ -19,7 +19,8 @@ from languages.c import forms as c
 from languages.c.traversal import all_statements, functions
 from languages.c.types import Void
 from languages.kit import fresh, here, transform
-from passes.c.representation import Operations, data, machine_type
+from passes.c.operations import Operations
+from passes.c.representation import data, machine_type
 
 
 @transform(AnfC, Blocks)

@@ -16,7 +16,7 @@ from languages.c import LiftedC, TypedC
 from languages.c import forms as c
 from languages.c.traversal import map_parts
 from languages.c.type_rules import type_of
-from languages.c.types import innermost
+from languages.c.types import is_readonly
 from languages.kit import fresh, transform
 
 
@@ -37,7 +37,7 @@ def lift_statics(unit: c.Unit) -> c.Unit:
         if kind is c.Static:
             name = statics[form.variable.name] = fresh(form.variable.name)
             own, init = form.variable.type, map_parts(form, lift).init
-            readonly = innermost(own).qualifiers == "const"
+            readonly = is_readonly(own)
             definitions.append(c.Definition(name, own, init, False, readonly, form.variable.align))
             return []
         form = map_parts(form, lift)

@@ -31,6 +31,8 @@ from languages.c.type_rules import signature_of, type_of
 from languages.c.types import VOID, Signature, Struct, Type, pointer_to, qualified, size_of
 from languages.kit import transform
 
+MOVING = frozenset({c.Assign, c.Call, c.Comma, c.Conditional, c.Return})
+
 
 @transform(AssignedC, ScalarC)
 def lower_structs(unit: c.Unit) -> c.Unit:
@@ -40,9 +42,8 @@ def lower_structs(unit: c.Unit) -> c.Unit:
 
 
 def lower_function(function: c.Function, layouts: Layouts) -> c.Function:
-    passed = {
-        p.name: temporary(pointer_to(p.type), p.name) for p in function.params if is_struct(p)
-    }
+    structs = [param for param in function.params if is_struct(param)]
+    passed = {param.name: temporary(pointer_to(param.type), param.name) for param in structs}
     result = []
     if isinstance(function.result, Struct):
         result = [temporary(pointer_to(function.result), "result")]
@@ -50,7 +51,10 @@ def lower_function(function: c.Function, layouts: Layouts) -> c.Function:
     def lower(form: Any) -> Any:
         if type(form) is c.Var:
             return c.Deref(passed[form.name]) if form.name in passed else form
-        match form := map_parts(form, lower):
+        form = map_parts(form, lower)
+        if type(form) not in MOVING:
+            return form
+        match form:
             case c.Assign(target, value) if is_struct(target):
                 return c.Deref(copy(address_of(target), value, layouts))
             case c.Call(_, args) if is_struct(form) or any(map(is_struct, args)):
@@ -58,9 +62,8 @@ def lower_function(function: c.Function, layouts: Layouts) -> c.Function:
             case c.Comma(first, second) if is_struct(second):
                 return c.Deref(c.Comma(first, address_of(second)))
             case c.Conditional(test, then, otherwise) if is_struct(then):
-                arms = [
-                    cast(address_of(arm), pointer_to(type_of(form))) for arm in (then, otherwise)
-                ]
+                own = pointer_to(type_of(form))
+                arms = cast(address_of(then), own), cast(address_of(otherwise), own)
                 return c.Deref(c.Conditional(test, *arms))
             case c.Return(c.Expr() as value) if result:
                 return c.Block([c.Evaluate(copy(result[0], value, layouts)), c.Return(None, VOID)])
@@ -95,9 +98,8 @@ def copy(destination: c.Expr, value: c.Expr, layouts: Layouts) -> c.Expr:
     own, destination = type_of(value), pinned(destination, steps)
     if scalars := few_scalars(own, layouts):
         source = pinned(address_of(value), steps)
-        volatile = "volatile" * (
-            "volatile" in own.qualifiers + type_of(c.Deref(destination)).qualifiers
-        )
+        qualifiers = own.qualifiers + type_of(c.Deref(destination)).qualifiers
+        volatile = "volatile" if "volatile" in qualifiers else ""
         for offset, scalar in scalars:
             both = [part_at(p, offset, qualified(scalar, volatile)) for p in (destination, source)]
             steps.append(c.Assign(*both))

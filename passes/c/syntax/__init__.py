@@ -1,1 +1,4 @@
-"""The parser of SysY and C. Each class builds on the last, from tokens up to statements."""
+"""The parser of SysY and C. Each class builds on the last, in these files:
+
+cursor, resolver, expressions, specifiers, declarators, tags, declarations, statements, sysy
+"""

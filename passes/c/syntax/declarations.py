@@ -7,18 +7,19 @@ from abc import abstractmethod
 from languages.c import forms as c
 from languages.c.initializers import Filling
 from languages.c.type_rules import quoted
-from languages.c.types import Array, Signature, Type, align_of, innermost, is_complete, size_of
+from languages.c.types import Array, Signature, Type, align_of, is_complete, is_readonly, size_of
 from languages.kit import Position
-from passes.c.syntax.declarators import DeclaratorParser
+from passes.c.syntax.declarators import Declarator
 from passes.c.syntax.scopes import Entity, clash
-from passes.c.syntax.specifiers import STORAGE, Declarator, Specifiers
+from passes.c.syntax.specifiers import STORAGE, Specifiers
+from passes.c.syntax.tags import TagParser
 
 OUTSIDE_FUNCTIONS = frozenset({"typedef", "extern", "static"})
 LARGEST_VARIABLE = (1 << 31) - 1
 STACK_ALIGNMENT = 16
 
 
-class DeclarationParser(DeclaratorParser):
+class DeclarationParser(TagParser):
     allows_empty_braces = False
 
     @abstractmethod
@@ -49,7 +50,6 @@ class DeclarationParser(DeclaratorParser):
                 entity = self.declare_function(specifiers, declarator)
                 if first and self.kinds[self.index] == "{":
                     self.function(entity, declarator)
-                    self.accept(";")  # A use of a macro that defines functions often leaves one.
                     return []
             elif self.function_name and specifiers.storage != "extern":
                 statements.append(self.local(specifiers, declarator))
@@ -109,7 +109,7 @@ class DeclarationParser(DeclaratorParser):
         self, name: str, entity: Entity, init: c.Expr | c.Braces | None, at: Position
     ) -> None:
         self.require_size(name, entity, at)
-        own, readonly = entity.type, innermost(entity.type).qualifiers == "const"
+        own, readonly = entity.type, is_readonly(entity.type)
         entity.definition = c.Definition(name, own, init, False, readonly, entity.align, at=at)
 
     def require_size(self, name: str, entity: Entity, at: Position) -> None:

@@ -22,9 +22,17 @@ from languages.c.types import (
 from languages.kit import Position
 from passes.c.syntax.lexer import NAME
 from passes.c.syntax.scopes import Entity
-from passes.c.syntax.specifiers import QUALIFIERS, Declarator, SpecifierParser
+from passes.c.syntax.specifiers import QUALIFIERS, SpecifierParser
 
 REGISTER = frozenset({"register"})
+
+
+class Declarator(NamedTuple):
+    name: str  # Empty in a type name, and for a parameter that has none.
+    type: Type
+    at: Position
+    params: list[Declarator] | None = None  # Of the function that it declares.
+    scope: dict[str, Entity] | None = None  # All that their list declared.
 
 
 class Step(NamedTuple):

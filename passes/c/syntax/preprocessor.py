@@ -126,9 +126,8 @@ class Preprocessed(Tokens):
 
     def as_written(self, file: str, line: int) -> str:
         if file not in self.written:
-            text = (
-                Path(file).read_text("utf-8-sig", "surrogateescape") if os.path.isfile(file) else ""
-            )
+            path = Path(file)
+            text = path.read_text("utf-8-sig", "surrogateescape") if os.path.isfile(path) else ""
             self.written[file] = without_comments(text).split("\n")
         return "".join(self.written[file][line - 1 : line])
 

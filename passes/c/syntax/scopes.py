@@ -33,7 +33,7 @@ class Entity:
     completed = 0  # How many structs were complete when `type` was last brought up to date.
 
     def __init__(
-        self, kind: Literal["local", "global", "typedef", "enumerator", "tag"], type: Type
+        self, kind: Literal["local", "global", "typedef", "constant", "tag"], type: Type
     ) -> None:
         self.kind, self.type = kind, type
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from typing import Literal
 
 from languages.c import forms as c
 from languages.c.type_rules import quoted, value_type
 from languages.c.types import (
-    DOUBLE,
     FLOAT,
     INT,
     VOID,
@@ -17,15 +17,15 @@ from languages.c.types import (
     Type,
     Void,
     is_complete,
-    promoted,
+    promoted_argument,
     size_of,
 )
 from languages.kit import Position
 from languages.source import CompileError
 from passes.c.syntax.declarations import OUTSIDE_FUNCTIONS, DeclarationParser
+from passes.c.syntax.declarators import Declarator
 from passes.c.syntax.lexer import END, NAME, Tokens
 from passes.c.syntax.scopes import Entity
-from passes.c.syntax.specifiers import Declarator
 
 IN_A_FOR = frozenset({"auto", "register"})
 
@@ -38,6 +38,9 @@ class Parser(DeclarationParser):
         self.result: Type = VOID
         # Only passed on, since no function of ours is variadic.
         self.scopes.visible["__builtin_va_list"] = Entity("typedef", VOID_POINTER)
+        # For `NAN`, since the sign of 0.0 / 0.0 depends on the machine.
+        self.scopes.visible["__tinypass_nan"] = nan = Entity("constant", FLOAT)
+        nan.value = c.Float(math.nan, FLOAT)
 
     def unit(self) -> c.Unit:
         if self.kinds[0] == END and not self.tokens.was_preprocessed:
@@ -47,6 +50,8 @@ class Parser(DeclarationParser):
                 self.library_declaration()
             else:
                 self.declaration(OUTSIDE_FUNCTIONS, "outside a function")
+            while self.kinds[self.index] == ";":  # A macro that defines things often leaves one.
+                self.index += 1
         for call in self.unchecked_calls:
             self.check_against_definition(call)
         linked = sorted(self.scopes.linked.items(), key=lambda pair: pair[1].order)
@@ -62,11 +67,8 @@ class Parser(DeclarationParser):
         except CompileError as error:
             while len(self.scopes.open) > 1:
                 self.scopes.pop()
-            self.index, self.depths, self.function_name = (
-                self.tokens.next_declaration(start),
-                depths,
-                "",
-            )
+            self.index = self.tokens.next_declaration(start)
+            self.depths, self.function_name = depths, ""
             for name in self.texts[start : self.index]:
                 self.unusable.setdefault(name, str(error))
         self.scopes.in_library = False
@@ -88,8 +90,7 @@ class Parser(DeclarationParser):
         assert isinstance(call.callee, c.Global)
         entity = self.scopes.linked.get(call.callee.name)
         if entity and isinstance(entity.definition, c.Function):
-            given = [promoted(value_type(arg)) for arg in call.args]
-            given = [DOUBLE if each == FLOAT else each for each in given]
+            given = [promoted_argument(value_type(arg)) for arg in call.args]
             wanted = [param.type for param in entity.definition.params]
             if [(type(t), size_of(t)) for t in given] != [(type(t), size_of(t)) for t in wanted]:
                 self.fail(f"these arguments do not fit {quoted(entity.type)}", call.at)

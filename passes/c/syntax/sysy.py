@@ -34,10 +34,10 @@ from languages.c.types import (
 )
 from languages.kit import Position
 from passes.c.syntax import literals
-from passes.c.syntax.declarators import Step
+from passes.c.syntax.declarators import Declarator, Step
 from passes.c.syntax.lexer import END, STRING, Tokens, Vocabulary, words
 from passes.c.syntax.scopes import Entity
-from passes.c.syntax.specifiers import Declarator, Specifiers
+from passes.c.syntax.specifiers import Specifiers
 from passes.c.syntax.statements import Parser
 
 SYSY_TOKENS = Vocabulary(
@@ -181,6 +181,8 @@ class SysYParser(Parser):
     def primary(self, kind: str) -> c.Expr:
         if kind == STRING and self.texts[self.index - 2 : self.index] != ["putf", "("]:
             self.fail("a string can only be the format of 'putf'")
+        if kind == "(" and self.index == self.argument_start:
+            self.argument_start += 1  # In `f((a))`, `a` may still be the whole argument.
         return super().primary(kind) if kind in ("(", STRING) else self.expected("an expression")
 
     def reference(self, name: str, at: Position) -> c.Expr:

@@ -102,6 +102,7 @@ IN_SYSY = [
     ("int a[2]; int main() { return @a + 1; }", "expected a number"),
     ("int a[2]; int main() { if (@a) {} }", "expected a number"),
     ("int a[2]; int main() { return !(@a); }", "expected a number"),
+    ("int a[2]; int main() { putint(@(a) + 1); }", "expected a number"),
     ("int main() { putarray(1, @0); }", "expected an array"),
     ("float a[2]; int main() { getarray(@a); }", "cannot be passed as 'int *'"),
     ("void f(int p[][3]) {} int a[2][2]; int main() { f(@a); }", "cannot be passed"),

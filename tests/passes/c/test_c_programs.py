@@ -76,6 +76,8 @@ PROGRAMS = {
     "extern reaches past a local": ("int x = 1;", "int x = 2; { extern int x; return x; }", 1),
     "a private memset is not the library's": ("static int memset(int x) { return x; }", "int a[99] = {1}; return memset(a[50] + 3);", 3),
     "a static initializer reads a constant": ("static const int n = 4; int m = n * 2;", "return m;", 8),
+    "a static initializer reads a string": ("char c = \"abc\"[1], z = \"\\xff\"[0] + \"\"[0];", "return c + z;", 97),
+    "stray semicolons": ("int x = 3;; int f(void) { return x; };;", "return f();", 3),
     "declarators": ("int g(int x) { return x; } int (*f(void))(int) { return g; }", "int (*(*t[1])(void))(int) = {f}; return (**t[0])()(9);", 9),
     "subscripts commute": ("", "int a[] = {1, 2, 3}, i = 1; return 2[a] + *(i + a) + *(&a[3] - 3u);", 6),
     "alignment": ("_Alignas(64) char g; struct s { char a; _Alignas(8) char b; };", "_Alignas(16) char c; return (long)&g % 64 + (long)&c % 16 + sizeof(struct s) + _Alignof(short);", 18),

@@ -13,6 +13,7 @@ PROGRAMS = {
     "constant arrays": ("const int A[2][2] = {{3}, 4}; int b[A[0][0]] = {A[1][0], A[0][1]};", "putarray(3, b); putarray(4, A);", "3: 4 0 0\n4: 3 0 4 0\n"),
     "braces": ("", "int a[3][2] = {1, 2, {3}, 5}, b[3][2] = {{}, {3, 4}, 5, 6}; putarray(6, a); putarray(6, b);", "6: 1 2 3 0 5 0\n6: 0 0 3 4 5 6\n"),
     "an initializer runs each time": ("", "int i = 0; while (i < 2) { int a[20] = {i}; a[19] = a[19] + 1; putint(a[0] + a[19]); i = i + 1; }", "12"),
+    "an array in parentheses": ("int a[2][1] = {4, 5};", "putarray(1, ((a[1])));", "1: 5\n"),
     "two signs": ("", "int x = 1; putint(--x); putint(-+!x);", "10"),
     "division": ("", "putint(-7 / 2); putint(-7 % 2);", "-3-1"),
     "C's keywords are names": ("int for(int char) { return char; }", "int do = 2; putint(for(do));", "2"),
