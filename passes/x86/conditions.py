@@ -9,7 +9,8 @@ from languages.blocks.arithmetic import (
 )
 from languages.blocks.builder import temporary
 from languages.blocks.types import FLOATS, type_of
-from languages.machine.forms import Label, Mem
+from languages.machine.forms import Label, Mem, Reg
+from languages.targets.x86.floats import BLEND, MASK
 from passes.x86.two_address import TwoAddressSelector, suffix
 
 CONDITION = {
@@ -57,10 +58,8 @@ class Conditions(TwoAddressSelector):
     def select(self, dest: b.Var, value: b.Select) -> None:
         test, left, right = value.test, value.left, value.right
         then, otherwise = value.then, value.otherwise
-        if dest.type in FLOATS and test in ("lt", "gt") and {then, otherwise} == {left, right}:
-            # minss and maxss give their second operand unless the first is strictly beyond it.
-            op = "min" if (test == "lt") == (then == left) else "max"
-            return self.overwrite(op + suffix(dest), dest, then, self.variable(otherwise))
+        if dest.type in FLOATS and dest.type == type_of(left):
+            return self.select_float(dest, value)
         if dest.type in FLOATS or (type_of(left) in FLOATS and test in ("eq", "ne")):
             return super().select(dest, value)
         if type_of(left) not in FLOATS and (then == dest or type(then) is not b.Var):
@@ -71,4 +70,22 @@ class Conditions(TwoAddressSelector):
         condition = self.set_flags(test, left, right)
         self.copy(chosen, otherwise)
         self.emit(f"cmov{condition}.{suffix(dest)}", chosen, other)
+        return self.copy(dest, chosen)
+
+    def select_float(self, dest: b.Var, value: b.Select) -> None:
+        """No move of a float reads the flags, but one reads a mask in xmm0."""
+        test, left, right = value.test, value.left, value.right
+        then, otherwise = value.then, value.otherwise
+        if test in ("lt", "gt") and {then, otherwise} == {left, right}:
+            # minss and maxss give their second operand unless the first is strictly beyond it.
+            op = "min" if (test == "lt") == (then == left) else "max"
+            return self.overwrite(op + suffix(dest), dest, then, self.variable(otherwise))
+        if test not in MASK:
+            test, left, right = SWAPPED[test], right, left
+        chosen, other, mask = temporary(dest.type), self.variable(then), Reg("xmm0")
+        limit = self.place(right)
+        self.copy(mask, left)
+        self.emit(MASK[test] + suffix(dest), mask, limit)
+        self.copy(chosen, otherwise)
+        self.emit(BLEND[dest.type], chosen, other, mask)
         return self.copy(dest, chosen)

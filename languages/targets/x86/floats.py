@@ -3,20 +3,28 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from languages.blocks.arithmetic import conversion, operation
+from languages.blocks.arithmetic import comparison, conversion, operation
 from languages.blocks.forms import Kind, Type
+from languages.blocks.types import SIZE
 from languages.execution.faults import UNSET
+from languages.machine.bits import decoder
 from languages.machine.forms import Reg
 from languages.machine.opcodes import Opcode, Rule, same
 from languages.targets.x86.flags import Flags, comparing
 from languages.targets.x86.operands import SUFFIX, TWO, Operands, two
 
+MASK = {"eq": "cmpeq", "ne": "cmpneq", "lt": "cmplt", "le": "cmple"}
+BLEND = {"f32": "blendvps", "f64": "blendvpd"}
+
 
 def float_instructions(x: Operands) -> list[Opcode]:
-    return [*scalar(x, "f32"), *scalar(x, "f64"), *([] if x.wide else x87(x))]
+    opcodes = [] if x.wide else x87(x)
+    for type in ("f32", "f64"):
+        opcodes += [*scalar(x, type), *masks(x, type)]
+    return opcodes
 
 
 def scalar(x: Operands, type: Type) -> list[Opcode]:
@@ -71,6 +79,24 @@ def scalar(x: Operands, type: Type) -> list[Opcode]:
             two(f"{name}.to_integer", general.written, register.copied, same),
         ]
     return opcodes
+
+
+def masks(x: Operands, type: Type) -> list[Opcode]:
+    """A comparison that gives all ones or all zeros, and a move that such a mask allows."""
+    register, place, decode = x.register(type).copied, x.place(type).copied, decoder(type)
+
+    def mask(test: str) -> Callable[[int, int], int]:
+        holds = comparison(test, type)
+        return lambda a, b: -holds(decode(a), decode(b))
+
+    def blend(old: int, new: int, chosen: int) -> int:
+        return new if chosen >> 8 * SIZE[type] - 1 & 1 else old
+
+    name, operands = BLEND[type], [register.updated, register, Rule(type, ["xmm0"]).copied]
+    return [
+        *(two(op + SUFFIX[type], register.updated, place, mask(t)) for t, op in MASK.items()),
+        Opcode(name, f"{name} {{2}}, {TWO}", operands, blend),
+    ]
 
 
 def x87(x: Operands) -> list[Opcode]:

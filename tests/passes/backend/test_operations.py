@@ -51,6 +51,9 @@ def cases():
         for test in FLOAT_TESTS if type in FLOATS else get_args(b.Test):
             yield (lambda x, y, t=test: b.Compare(t, x, y)), [type] * 2, None
             yield (lambda x, y, t=test: b.Select(t, x, y, x, y)), [type] * 2, None
+            if type in FLOATS:  # Neither a minimum nor a maximum.
+                other = constant(7.0, type)
+                yield (lambda x, y, t=test, z=other: b.Select(t, x, y, z, y)), [type] * 2, None
     for op, pairs in CONVERSIONS.items():
         for source, result in sorted(pairs):
             if result not in VECTORS:

@@ -1,6 +1,9 @@
 """What single passes of the back end achieve. The checker shows that they keep the meaning."""
 
-from languages.machine.effects import homes
+import pytest
+
+from languages.machine.effects import graph, homes, instructions, leaves
+from languages.machine.forms import Home
 
 
 def main_of(module):
@@ -19,3 +22,39 @@ def test_variables_that_never_meet_share_a_home(compiled, checked):
     one, three = (homes(main_of(compiled(program(n), "sysy", "assign-homes"))) for n in (1, 3))
     assert len(one) == len(three) > 0
     assert checked(program(3), "sysy", stdin=b"100 " + b"1 " * 35).stdout == b"89-10-10"
+
+
+def test_an_inner_loop_gets_the_registers_of_variables_that_it_ignores(compiled):
+    sums = "abcde"
+    text = f"""int t[9];
+    int main() {{
+      int x = getint(), n = getint(), {", ".join(f"{s} = 0" for s in sums)};
+      while (n) {{
+        int i = 0, y = 1;
+        while (x != i) {{ y = y * x + i / 8; x = x + y / 4; i = i + 1; }}
+        getarray(t);
+        {" ".join(f"{s} = -({s} + t[{k}]);" for k, s in enumerate(sums))}
+        n = n - y;
+      }}
+      {" ".join(f"putint({s});" for s in sums)}
+      return 0;
+    }}"""
+    main = main_of(compiled(text, "sysy", "assign-homes", level=2, target="x86-32"))
+    inner = max(graph(main).loops, key=lambda loop: loop.depth)
+    code = [instr for block in main.blocks if block.label in inner.blocks for instr in block.body]
+    assert inner.depth == 2 and homes(main)
+    assert not [each for instr in code for each in leaves(instr) if type(each) is Home]
+
+
+@pytest.mark.parametrize("target", ["x86-32", "x86-64"])
+def test_x86_selects_a_float_without_a_branch(compiled, checked, target):
+    text = """int main() {
+      float x = getfloat();
+      if (x > 2) x = x + 1; else x = -x;
+      putint(x);
+      return 0;
+    }"""
+    main = main_of(compiled(text, "sysy", level=2, target=target))
+    assert not [instr for instr in instructions(main) if instr.op.startswith("j")]
+    for given, printed in (b"5", b"6"), (b"2", b"-2"):
+        assert checked(text, "sysy", stdin=given, level=2, target=target).stdout == printed
