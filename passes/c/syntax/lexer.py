@@ -65,9 +65,7 @@ C_TOKENS = Vocabulary(
 
 
 def needs_preprocessing(source: Source) -> bool:
-    marks = r"#|%:|\\[ \t]*\n|\b__[A-Za-z]\w*__\b|\b_Pragma\b"
-    if not (source.flags or any(mark in source.text for mark in ("#", "%:", "\\", "__", "_P"))):
-        return False
+    marks = r"#|%:|\\[ \t]*\n|__[A-Za-z]\w*__\b|_Pragma\b"
     return bool(source.flags or re.search(marks, source.text))
 
 
