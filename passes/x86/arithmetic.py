@@ -55,6 +55,10 @@ class Arithmetic(TwoAddressSelector):
             self.emit(f"lea{s}", dest, Mem(factor, 0, factor, right.value - 1))
         elif (bits := exponent(right.value)) is not None:
             self.overwrite(f"shl{s}", dest, left, Imm(bits))
+        elif bits := exponent(right.value - 1) or exponent(right.value + 1):
+            factor = self.variable(left)  # A shift and a sum take two cycles, and `imul` three.
+            shifted = self.variable(b.Binary("shl", factor, b.Int(bits, right.type)))
+            self.overwrite(("add" if right.value > 1 << bits else "sub") + s, dest, shifted, factor)
         else:
             self.emit(f"imul{s}.3", dest, self.place(left), Imm(right.value))
 

@@ -34,6 +34,15 @@ def test_for_zero(compare: Instr, ahead: Ahead) -> list[Instr] | None:
     return None
 
 
+@rules.rule("addl subl andl", "testl")
+@rules.rule("addq subq andq", "testq")
+def flags_from_arithmetic(step: Instr, test: Instr, ahead: Ahead) -> list[Instr] | None:
+    branches_on_zero = ahead and ahead[-1].op in ("je", "jne") and not flags_are_needed(ahead[:-1])
+    if branches_on_zero and list(test.args) == [step.args[0]] * 2:
+        return [step.set(op=f"{step.op}.testing")]
+    return None
+
+
 @rules.rule("movl", "addl subl shll")
 @rules.rule("movq", "addq subq shlq")
 def three_operands_by_lea(move: Instr, update: Instr, ahead: Ahead) -> list[Instr] | None:

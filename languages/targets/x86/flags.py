@@ -1,7 +1,7 @@
 """x86's flags, and the instructions that depend on them.
 
-Only a comparison sets flags that may be read: they are (equal, below, less, unordered). Checked
-arithmetic sets "overflow". Everything else that touches the real flags leaves both unset.
+A comparison sets "flags" to (equal, below, less, unordered), and checked arithmetic sets
+"overflow". Plain arithmetic, which also touches the real flags, leaves both unset.
 """
 
 from __future__ import annotations
@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from languages.execution.faults import UNSET
 from languages.machine.forms import Reg
 from languages.machine.opcodes import DESTINATION, Opcode, Rule, same
 from languages.targets.common import READS_FLAGS, SETS_FLAGS, choice
@@ -36,7 +37,7 @@ CONDITIONS: dict[str, Callable[[Flags], bool]] = {
 }
 
 
-def comparing(name: str, left: Rule, right: Rule, meaning: Callable[..., Flags]) -> Opcode:
+def comparing(name: str, left: Rule, right: Rule, meaning: Callable[..., Any]) -> Opcode:
     return two(name, left, right, meaning, implicit=SETS_FLAGS, clobbers=["overflow"])
 
 
@@ -46,6 +47,15 @@ def checking(name: str, dest: Rule, source: Rule, exact: Callable[[int, int], in
 
     sets_overflow = [(OVERFLOW, Rule(None).written)]
     return two(f"{name}.checked", dest, source, meaning, implicit=sets_overflow, clobbers=["flags"])
+
+
+def testing(name: str, dest: Rule, source: Rule, operate: Callable[[int, int], int]) -> Opcode:
+    """Arithmetic, of whose flags only "equal" is as a comparison with zero would set it."""
+
+    def meaning(a: int, b: int) -> tuple[int, Flags]:
+        return (result := operate(a, b)), (result == 0, UNSET, UNSET, UNSET)
+
+    return comparing(f"{name}.testing", dest, source, meaning)
 
 
 def conditional_instructions(x: Operands) -> list[Opcode]:

@@ -12,8 +12,10 @@ from languages.blocks.types import SIZE
 from languages.execution.faults import UNSET, Fault
 from languages.machine.opcodes import Opcode, Rule, same
 from languages.targets.common import shift
-from languages.targets.x86.flags import FLAGS, Flags, checking, comparing
+from languages.targets.x86.flags import FLAGS, Flags, checking, comparing, testing
 from languages.targets.x86.operands import SUFFIX, TWO, Operands, fits_32_bits, two
+
+TESTING = ("add", "sub", "and")  # These also come in a form whose zero flag may be read.
 
 
 def integer_instructions(x: Operands) -> list[Opcode]:
@@ -52,6 +54,7 @@ def arithmetic(x: Operands, type: Type) -> list[Opcode]:
         ),
         Opcode(f"neg{s}", f"neg{s} {{0}}", [place.updated], operation("neg", type), clobbers=FLAGS),
         Opcode(f"not{s}", f"not{s} {{0}}", [place.updated], operation("not", type)),
+        *(testing(f"{op}{s}", register.updated, source, operation(op, type)) for op in TESTING),
         comparing(f"cmp{s}", place, source, compare),
         comparing(f"test{s}", place, register.or_immediate(fits_32_bits), test),
     ]

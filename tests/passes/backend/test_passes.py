@@ -2,6 +2,7 @@
 
 import pytest
 
+from languages.blocks.arithmetic import signed
 from languages.machine.effects import graph, homes, instructions, leaves
 from languages.machine.forms import Home
 
@@ -58,3 +59,24 @@ def test_x86_selects_a_float_without_a_branch(compiled, checked, target):
     assert not [instr for instr in instructions(main) if instr.op.startswith("j")]
     for given, printed in (b"5", b"6"), (b"2", b"-2"):
         assert checked(text, "sysy", stdin=given, level=2, target=target).stdout == printed
+
+
+@pytest.mark.parametrize("factor", [7, 17, 33, 1023, 2**30 + 1, 2**31 - 1])
+def test_x86_multiplies_by_a_neighbour_of_a_power_of_two_with_a_shift(compiled, checked, factor):
+    text = f"int main() {{ int x = getint(); x = x * {factor}; putint(x); return 0; }}"
+    assert not [i for i in instructions(main_of(compiled(text, "sysy"))) if "mul" in i.op]
+    assert int(checked(text, "sysy", stdin=b"-5").stdout) == signed(-5 * factor, 32)
+
+
+@pytest.mark.parametrize(("test", "tests"), [("!=", 0), (">", 1)])
+def test_x86_branches_on_only_the_zero_flag_of_a_sum(compiled, checked, test, tests):
+    text = f"""int main() {{
+      int sum = getint();
+      sum = sum + getint();
+      if (sum {test} 0) putint(sum);
+      return 0;
+    }}"""
+    code = instructions(main_of(compiled(text, "sysy", level=2)))
+    assert sum(instr.op == "testl" for instr in code) == tests
+    assert checked(text, "sysy", stdin=b"3 -3", level=2).stdout == b""
+    assert checked(text, "sysy", stdin=b"3 4", level=2).stdout == b"7"
