@@ -70,7 +70,8 @@ OPTIMIZER = [
     *["tagged/compare_words", *REMOVE_CHECKS, "tagged/unmark_calls"],
     *TIDY,
     # Across calls. Repeated pure calls are merged while they are still calls.
-    *of("optimize", "remove_unused_symbols", "read_constant_data", "loop_tail_recursion"),
+    *of("optimize", "remove_unused_symbols", "read_constant_data"),
+    *of("optimize", "inline_mutual_recursion", "loop_tail_recursion"),
     *of("optimize", "propagate_copies", "specialize_calls", "eliminate_loads", "inline_calls"),
     *["optimize/remove_unused_symbols", *FOLD],
     # Each inlined copy of a function has types of its own. Tuples are unpacked two deep.
@@ -99,7 +100,8 @@ OPTIMIZER = [
     *of("optimize", "eliminate_dead_code", "eliminate_loads"),
     # Running a loop's rounds side by side.
     *of("loops", "close_forms", "unroll_and_jam", "vectorize"),
-    *of("loops", "carry_stores", "divide_by_invariants"),
+    *of("loops", "flatten_branches", "carry_stores", "divide_by_invariants", "divert_accesses"),
+    *of("optimize", "convert_ifs", "simplify_cfg"),
     # Cheaper arithmetic, and then cheaper rounds.
     *of("optimize", "inline_recursion", "guess_remainders", "divide_by_constants"),
     *of("optimize", "number_values", "reassociate"),
@@ -107,7 +109,8 @@ OPTIMIZER = [
     # Towards the machine.
     *["optimize/expand_clearing", *TIDY],
     *of("optimize", "fold_addresses", "eliminate_dead_code", "multiply_by_shifting", "sink_code"),
-    *of("optimize", "remove_unused_symbols", "choose_conventions", "out_of_ssa"),
+    *of("optimize", "remove_unused_symbols", "request_huge_pages"),
+    *of("optimize", "choose_conventions", "out_of_ssa"),
 ]
 
 # From Blocks to assembly. Each pass has the least level at which it runs.

@@ -7,6 +7,7 @@ loop(i):  x = a[i - 1]                 loop(i, x):  y = f(x)
 
 from __future__ import annotations
 
+from collections import defaultdict
 from itertools import takewhile
 
 from languages.blocks import forms as b
@@ -42,27 +43,29 @@ def carry_stores(loop: CountedLoop) -> list[b.Block] | None:
 
 
 def feeding(load: b.Load, loop: CountedLoop) -> tuple[b.Atom, int, int] | None:
-    """What the only store to the load's array stores, how many rounds before, and the stride."""
+    """What was last stored in the load's cell, how many rounds before, and the stride."""
     stride = loop.stride(load.address)
     if type(stride) is not b.Int or abs(stride.value) < SIZE[load.kind]:
         return None
-    stores = [(x.label, s) for x in loop.blocks for s in x.body if type(s) is b.Store]
-    read = loop.place(load)
-    for label, store in stores:
-        filled = loop.place(store)
-        rounds, excess = divmod(filled.start - read.start, stride.value)
-        if (
-            read.terms != filled.terms
-            or excess
-            or store.volatile
-            or not loop.runs_every_round(label)
-        ):
+    if load.kind != loaded(load.kind) or load.kind == "value":
+        return None
+    objects, read = loop.memory.objects(load.address), loop.place(load)
+    earlier: dict[int, list[tuple[str, b.Store]]] = defaultdict(list)  # By the rounds in between.
+    for label, stmt in [(block.label, stmt) for block in loop.blocks for stmt in block.body]:
+        if not loop.memory.writes(stmt) & objects:
             continue
-        # The cells in between exist if the first round is sure to get to its store.
-        is_sure = loop.exit and all(is_removable(s) or type(s) is b.Store for s in loop.statements)
-        is_whole = store.kind == load.kind == loaded(load.kind) != "value"
-        if is_whole and 0 < rounds <= (FURTHEST if is_sure else 1):
-            objects = loop.memory.objects(load.address)
-            writers = [s for s in loop.statements if loop.memory.writes(s) & objects]
-            return (store.value, rounds, stride.value) if writers == [store] else None
-    return None
+        if type(stmt) is not b.Store or stmt.volatile or stmt.kind != load.kind:
+            return None
+        filled = loop.place(stmt)
+        rounds, excess = divmod(filled.start - read.start, stride.value)
+        if filled.terms != read.terms or excess:
+            return None
+        if rounds > 0:
+            earlier[rounds].append((label, stmt))
+    # The cells in between exist if the first round is sure to get to its store.
+    is_sure = loop.exit and all(is_removable(s) or type(s) is b.Store for s in loop.statements)
+    if not earlier or (rounds := min(earlier)) > (FURTHEST if is_sure else 1):
+        return None
+    (label, store), *rivals = earlier[rounds]
+    is_known = not rivals and loop.runs_every_round(label)
+    return (store.value, rounds, stride.value) if is_known else None

@@ -57,14 +57,13 @@ class Writer(Widening):
 
     def write(self) -> dict[str, b.Atom]:
         """Fill in the fast loop, and return what it leaves in the loop's variables."""
-        flat, loop, fast = self.flat, self.loop, self.fast
+        flat, fast = self.flat, self.fast
         own = {param: self.parameter(param) for param in (*flat.counters, *flat.carried)}
         state = dict[b.Var, b.Atom](own)
         for first in range(0, fast.size, self.lanes):
             for param, value in state.items():
-                (self.scalars if param.name in self.plan.serial else self.vectors)[param.name] = (
-                    value
-                )
+                values = self.scalars if param.name in self.plan.serial else self.vectors
+                values[param.name] = value
             for stmt in flat.code:
                 self.statement(stmt, first)
             self.serial_rounds()
@@ -74,8 +73,7 @@ class Writer(Widening):
         results = {param: self.result(param, state[param]) for param in flat.carried}
         for cell in flat.cells:
             flat.put_back(cell, results[cell], fast.after)
-        passed = zip(loop.back.args, loop.params, strict=True)
-        return {arg.name: results[p] for arg, p in passed if p in results and type(arg) is b.Var}
+        return flat.left_behind(results)
 
     def parameter(self, param: b.Var) -> b.Var:
         loop, before = self.loop, self.fast.before

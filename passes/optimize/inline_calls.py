@@ -16,16 +16,14 @@ from languages.blocks.forms import Block, Function, Unit, Var
 from languages.kit import transform
 from languages.ssa import SSA
 from passes.analysis.flow.calls import (
-    RETURN_TWICE,
     CallGraph,
     Site,
     call_graph,
-    call_sites,
     callee_name,
     fits,
     size,
 )
-from passes.editing.inlining import inline_where
+from passes.editing.inlining import can_inline, inline_where
 from passes.editing.optimization import with_functions
 
 # Sizes, in statements.
@@ -57,7 +55,7 @@ def inline_into(caller: Function, functions: dict[str, Function], calls: CallGra
         frame = sum(storage.size for storage in callee.storage)
         if frame > (0 if caller.name in calls.recursive else LARGEST_STORAGE):
             return None
-        if any(callee_name(inner) in RETURN_TWICE for inner in call_sites(callee)):
+        if not can_inline(callee):
             return None
         growth = size(callee) - FOR_EACH_ARGUMENT * len(call.args)
         if growth > TINY and (growth > min(room, worthwhile(call, block)) or block.cold):

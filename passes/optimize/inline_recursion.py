@@ -7,9 +7,9 @@ function f(n):                         function f(n):
 
 from __future__ import annotations
 
-from languages.blocks.forms import Block, Call, Function
+from languages.blocks.forms import Call, Function
 from passes.analysis.flow.calls import Site, call_sites, callee_name, fits, size
-from passes.editing.inlining import inline_where
+from passes.editing.inlining import can_inline, inline_where
 from passes.editing.optimization import optimization
 
 LARGEST_BODY, LARGEST = 45, 120  # In statements: before, and when done.
@@ -18,18 +18,16 @@ LEVELS = 3
 
 @optimization
 def inline_recursion(function: Function) -> Function:
-    def choose(call: Site, block: Block | None = None) -> Function | None:
-        is_own = type(call) is Call and callee_name(call) == function.name and fits(call, function)
-        return function if is_own and not function.storage else None
+    if size(function) > LARGEST_BODY or function.storage or not can_inline(function):
+        return function
+
+    def is_own(call: Site) -> bool:
+        return type(call) is Call and callee_name(call) == function.name and fits(call, function)
 
     result = function
     for _ in range(LEVELS):
-        copies = sum(1 for call in call_sites(result) if choose(call))
-        if (
-            not copies
-            or size(function) > LARGEST_BODY
-            or size(result) + copies * size(function) > LARGEST
-        ):
+        copies = sum(map(is_own, call_sites(result)))
+        if not copies or size(result) + copies * size(function) > LARGEST:
             break
-        result = inline_where(result, choose)
+        result = inline_where(result, lambda call, _: function if is_own(call) else None)
     return result

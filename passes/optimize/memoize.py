@@ -57,15 +57,19 @@ def memoize(unit: b.Unit) -> b.Unit:
 
 def is_worth_trying(function: b.Function, unit: b.Unit) -> bool:
     calls, types = call_graph(unit), [param.type for param in function.params]
-    if function.name not in calls.recursive or [function.name] not in calls.groups:
+    if function.name not in calls.recursive or function.name in calls.concurrent:
         return False
     if not function.result or not VECTORS.keys().isdisjoint(types) or size(function) > LARGEST:
         return False
-    labels = []
+    circle, labels = calls.recursive[function.name], []
     for block in function.blocks:
         for call in calls_in(block):
-            if callee_name(call) == function.name:
-                if type(call) is not b.Call or call.collects or not fits(call, function):
+            if (name := callee_name(call)) and name in circle:
+                if (
+                    type(call) is not b.Call
+                    or call.collects
+                    or not fits(call, calls.functions[name])
+                ):
                     return False
                 labels.append(block.label)
     effects = aliasing(unit).summaries[function.name]
@@ -74,6 +78,8 @@ def is_worth_trying(function: b.Function, unit: b.Unit) -> bool:
         and (len(set(labels)) < len(labels) or leads_between(function, set(labels)))
         and effects.is_pure
         and not (function.storage and effects.reads)  # Frames come and go within an epoch.
+        # Each call from the rest of its circle would start an epoch.
+        and (len(circle) == 1 or not may_go_stale(function, unit))
     )
 
 

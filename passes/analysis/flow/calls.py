@@ -67,20 +67,34 @@ class CallGraph:
                     self.callees[function.name].append(name)
 
     @cached_property
-    def private(self) -> set[str]:
-        """The functions whose every call is in `sites`, and fits."""
+    def lent(self) -> set[str]:
+        """The functions whose address is used for anything but to call them."""
         named: Counter[str] = Counter()
         for function in self.unit.functions:
             named.update(mentions(function))
         for datum in self.unit.data:
             named.update(mentions(datum))
+        return {name for name, sites in self.sites.items() if named[name] > len(sites)}
+
+    @cached_property
+    def private(self) -> set[str]:
+        """The functions whose every call is in `sites`, and fits."""
         return {
             name
             for name, function in self.functions.items()
-            if not function.exported and name != self.unit.entry
-            if named[name] == len(self.sites[name])
-            and all(fits(call, function) for _, call in self.sites[name])
+            if not function.exported and name != self.unit.entry and name not in self.lent
+            if all(fits(call, function) for _, call in self.sites[name])
         }
+
+    @cached_property
+    def concurrent(self) -> set[str]:
+        """The functions that a second thread or a signal's handler may run."""
+        is_library = self.unit.entry not in self.functions
+        found = {f.name for f in self.unit.functions if f.exported and is_library} | self.lent
+        for group in reversed(self.groups):
+            if not found.isdisjoint(group):
+                found.update(group, *[self.callees[name] for name in group])
+        return found
 
     @cached_property
     def groups(self) -> list[list[str]]:
@@ -92,9 +106,10 @@ class CallGraph:
         return groups
 
     @cached_property
-    def recursive(self) -> set[str]:
+    def recursive(self) -> dict[str, list[str]]:
+        """The functions that may come to call themselves, each with its group."""
         circles = [g for g in self.groups if len(g) > 1 or g[0] in self.callees[g[0]]]
-        return {name for group in circles for name in group}
+        return {name: group for group in circles for name in group}
 
     @cached_property
     def repeated(self) -> set[str]:

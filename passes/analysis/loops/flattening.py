@@ -11,7 +11,7 @@ code must see to both.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from languages.blocks import forms as b
@@ -104,6 +104,11 @@ class Flat:
         store = self.cells[cell]
         address = b.Address(self.loop.first_address(store.address))
         code.append(store.set(address=address, value=value))
+
+    def left_behind(self, results: Mapping[b.Var, b.Atom]) -> dict[str, b.Atom]:
+        """From the final values of what is carried, those of the variables that pass them on."""
+        passed = zip(self.loop.back.args, self.loop.params, strict=True)
+        return {arg.name: results[p] for arg, p in passed if p in results and type(arg) is b.Var}
 
     def flatten(self) -> None:
         loop, predecessors = self.loop, self.loop.flow.predecessors

@@ -45,7 +45,7 @@ def finishing_times(body: Iterable[b.Stmt], before: Mapping[str, int]) -> dict[s
     return late
 
 
-def is_step(expr: b.Expr | None, param: b.Var) -> bool:
+def is_step(expr: b.Expr | None, param: b.Atom) -> bool:
     return (
         type(expr) is b.Binary
         and expr.op == "add"

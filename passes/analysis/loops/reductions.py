@@ -31,6 +31,11 @@ def depending_on(names: Iterable[str], code: Sequence[b.Stmt]) -> set[str]:
     return found
 
 
+def depending_on_loads(code: Sequence[b.Stmt]) -> set[str]:
+    loaded = [stmt.dest.name for stmt in code if type(stmt) is b.Assign and access(stmt)]
+    return depending_on(loaded, code)
+
+
 def reduction(
     param: b.Var, nexts: dict[b.Var, b.Atom], code: Sequence[b.Stmt]
 ) -> b.Operator | None:

@@ -150,6 +150,42 @@ def test_a_stored_value_is_carried_to_the_next_round(effect):
         assert not effect("carry-stores", counting(spoiled), *rows(LENGTHS[:1])).changed
 
 
+def test_the_latest_of_several_stores_is_carried(effect):
+    body = "t = a[i]; a[i] = s; a[i + 2] = t + b[i]; a[i + 1] = t * 3; s = s + t;"
+    assert effect("carry-stores", counting(body), *rows()).changed
+    overwritten = "a[i + 2] = a[i] * 3; if (b[i] > 0) a[i + 1] = 7;"
+    assert not effect("carry-stores", counting(overwritten), *rows(LENGTHS[:1])).changed
+
+
+@pytest.mark.parametrize("target", ["x86-64", "armv7"])
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if (a[i] > a[i + 1]) { t = a[i]; a[i] = a[i + 1]; a[i + 1] = t; }",
+        "if (b[i] < m) a[i + 1] = b[i + 9] + i; else a[i + 1] = a[i] * 3;",
+        "t = b[i + 1]; if (a[i] < s) { a[i + 1] = s; s = s - b[i]; } else s = s * 3;",
+        "if (a[i] < b[i]) a[i + 1] = a[2 * i + m] + 1;",  # The two may overlap.
+        "if (a[i] < m - 200) a[i + 1] = b[i + 250] + a[i];",  # That would leave the array.
+    ],
+)
+def test_branches_on_data_are_flattened(effect, body, target):
+    assert effect("flatten-branches", counting(body), *rows(), target=target).changed
+
+
+@pytest.mark.parametrize("target", ["x86-64", "x86-32"])
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if (a[i] % 2 == 0) { b[t] = a[i]; t = t + 1; }",
+        "if (a[i] < m) { int k = a[t]; a[t] = a[i]; a[i] = k; t = t + 1; }",
+        "if (a[i] < 100) ; else { b[t + 9999] = a[t - 9999]; t = t + 1; }",  # It never runs.
+    ],
+)
+def test_a_loop_that_picks_loses_its_branch(effect, body, target):
+    assert effect("divert-accesses", counting(body), *rows(), target=target).changed
+    assert effect("convert-ifs.2", counting(body), *rows(), target=target).inner_tests == 0
+
+
 @pytest.mark.parametrize("op", "/%")
 def test_division_by_an_invariant(effect, op):
     dividends = [0, 1, -1, 6, -7, MAX, MAX - 1, MIN + 1, 2**30, -(2**30), 715827882, MIN]

@@ -167,6 +167,48 @@ def test_memoizing_makes_an_exponential_function_linear(job):
     assert world.stdout.getvalue() == b"102334155"
 
 
+def test_memoizing_covers_functions_that_call_each_other(job):
+    text = """def f(n): if n == 0: 1 else: n - m(f(n - 1))
+              def m(n): if n == 0: 0 else: n - f(m(n - 1))
+              f(200)"""
+    world = World(step_limit=100_000)
+    assert world.run(job(text, "egg", "out-of-ssa", level=2).run(), Blocks).ending == "exit"
+    assert world.stdout.getvalue() == b"124\n"
+
+
+@pytest.mark.parametrize(
+    "rest, is_memoized",
+    [
+        ("int main() { return fib(next()); }", True),
+        ("", False),
+        ("int work() { return fib(next()); } int main() { return start(work); }", False),
+    ],
+)
+def test_threads_do_not_share_a_memo_table(compiled, rest, is_memoized):
+    text = """int next(void), start(int (*)());
+              int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }"""
+    assert bool(compiled(text + rest, "c", until="memoize", level=2).data) == is_memoized
+
+
+def test_tail_calls_in_a_circle_become_a_loop(checked, compiled):
+    text = """def even(n): if n == 0: true else: odd(n - 1)
+              def odd(n): if n == 0: false else: even(n - 1)
+              (even(101), odd(101))"""
+    assert checked(text, "egg", until="out-of-ssa", level=2).stdout == b"(false, true)\n"
+    assert "tail call" not in Blocks.show(compiled(text, "egg", until="out-of-ssa", level=2))
+    kept = compiled(text, "egg", until="out-of-ssa", level=2, skip=("inline-mutual-recursion",))
+    assert "tail call" in Blocks.show(kept)
+
+
+@pytest.mark.parametrize("target", ["x86-32", "x86-64", "rars"])
+def test_huge_pages_are_requested_for_large_arrays_on_linux(checked, compiled, target):
+    text = """int a[300000], b[99];
+              int main() { getarray(a); getarray(b); putint(a[1] + b[0]); return 0; }"""
+    options = {"until": "out-of-ssa", "level": 2, "target": target}
+    assert Blocks.show(compiled(text, "sysy", **options)).count("@madvise") == (target != "rars")
+    assert checked(text, "sysy", stdin=b"2 0 3 1 4", **options).stdout == b"7"
+
+
 def test_endless_recursion_that_is_no_tail_call_still_exhausts_the_stack(job):
     program = job("def f(x): let y = f(x) in y\nf(1)", "egg", "out-of-ssa", level=2).run()
     assert World(step_limit=10_000_000).run(program, Blocks).ending == "exhausted"
