@@ -63,6 +63,9 @@ class Graph:
     def rank(self) -> dict[str, int]:
         return {label: index for index, label in enumerate(self.order)}
 
+    def ordered(self, labels: Iterable[str]) -> list[str]:
+        return sorted(labels, key=self.rank.__getitem__)
+
     @cached_property
     def predecessors(self) -> dict[str, list[str]]:
         """One entry for each edge, so a block may be listed twice."""
@@ -75,20 +78,24 @@ class Graph:
     @cached_property
     def dominator(self) -> dict[str, str]:
         """Each block's immediate dominator, by Cooper, Harvey and Kennedy's iteration."""
-        rank, parent = self.rank, {self.entry: self.entry}
+        rank, predecessors = self.rank, self.predecessors
+        # The earliest predecessor is the answer where it is the only one, and else a first guess.
+        parent = {label: (sources or [label])[0] for label, sources in predecessors.items()}
+        parent[self.entry] = self.entry
+        joins = [label for label in self.order[1:] if len(predecessors[label]) > 1]
         changed = True
         while changed:
             changed = False
-            for label in self.order[1:]:
+            for label in joins:
                 # Latest first, so that a long chain of exits is climbed once, not once for each.
-                common, *others = [p for p in reversed(self.predecessors[label]) if p in parent]
-                for other in others:
+                common = predecessors[label][-1]
+                for other in reversed(predecessors[label]):
                     while other != common:
                         if rank[other] > rank[common]:
                             other = parent[other]
                         else:
                             common = parent[common]
-                if parent.get(label) != common:
+                if parent[label] != common:
                     parent[label], changed = common, True
         return parent
 
@@ -117,14 +124,20 @@ class Graph:
     def dominates(self, above: str, below: str) -> bool:
         return self.spans[below].start in self.spans[above]
 
+    def is_reentered(self, label: str) -> bool:
+        """A jump leads back to the block: it heads a loop, or is a way into an irreducible one."""
+        sources = self.predecessors[label]
+        return bool(sources) and self.rank[sources[-1]] >= self.rank[label]
+
     @cached_property
     def loop_of(self) -> dict[str, Loop]:
         """The innermost loop around each block that is in one."""
         innermost: dict[str, Loop] = {}
         outermost: dict[str, Loop] = {}  # By header; followed with path compression.
         for header in reversed(self.order):
-            back = [p for p in self.predecessors[header] if self.rank[p] >= self.rank[header]]
-            if not (latches := [p for p in back if self.dominates(header, p)]):
+            if not self.is_reentered(header):
+                continue
+            if not (latches := [p for p in self.predecessors[header] if self.dominates(header, p)]):
                 continue
             loop = innermost[header] = Loop(header, latches)
             waiting = list(latches)

@@ -14,7 +14,7 @@ from passes.analysis.flow.effects import pinned
 from passes.analysis.loops.counting import CountedLoop
 from passes.analysis.loops.shape import has_own_latch
 from passes.editing.edits import with_blocks
-from passes.editing.optimization import each_function, left_alone_by
+from passes.editing.optimization import each_function
 from passes.editing.repair import repair_ssa
 
 LARGEST_LOOP = 1000  # In statements. Beyond that, what a round costs is all that matters.
@@ -32,12 +32,9 @@ def loop_optimization(*, height: int = 1, times: int = 1) -> Callable[[Improveme
     def declare(improve: Improvement) -> Pass:
         def run(function: b.Function, unit: b.Unit) -> b.Function:
             for _ in range(times):
-                if improve in left_alone_by(function) or not graph(function).loops:
+                before, function = function, improve_loops(function, unit, improve, height)
+                if function is before:
                     break
-                improved = improve_loops(function, unit, improve, height)
-                if improved is function:
-                    left_alone_by(function).add(improve)
-                function = improved
             return function
 
         declared: Any = improve
@@ -49,14 +46,15 @@ def loop_optimization(*, height: int = 1, times: int = 1) -> Callable[[Improveme
 def improve_loops(
     function: b.Function, unit: b.Unit, improve: Improvement, height: int
 ) -> b.Function:
-    if pinned(function):
+    if not graph(function).loops or pinned(function):
         return function
     blocks: list[b.Block] = []
     storage = list(function.storage)
     heights: dict[Loop, int] = {}
-    for loop in reversed(graph(function).loops):
+    loops = graph(function).loops
+    for loop in reversed(loops):
         heights[loop] = 1 + max([heights[child] for child in loop.children], default=0)
-        is_minor = len(graph(function).loops) > MANY_LOOPS and not (loop.parent or loop.children)
+        is_minor = len(loops) > MANY_LOOPS and not (loop.parent or loop.children)
         if heights[loop] > height or is_minor or not has_own_latch(loop):
             continue
         names_used, counted = here.counter, CountedLoop(function, loop, unit)

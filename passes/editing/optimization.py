@@ -17,23 +17,14 @@ def with_functions(unit: Unit, functions: Sequence[Function]) -> Unit:
 
 
 @remembered
-def left_alone_by(function: Function) -> set[object]:
-    """The optimizations that have looked at this very function, and found nothing to do."""
+def finished_by(function: Function) -> set[object]:
+    """The optimizations that gave this very function, and so have nothing more to do with it."""
     return set()
 
 
 def optimization(improve: Callable[[Function], Function]) -> Pass:
-    """A pass that looks at one function at a time, and never twice at one that it left alone."""
-
-    def once(function: Function, unit: Unit) -> Function:
-        if improve in left_alone_by(function):
-            return function
-        result = improve(function)
-        if result is function:
-            left_alone_by(function).add(improve)
-        return result
-
-    return Pass(improve, each_function(once), SSA, SSA, ())
+    """A pass that looks at one function at a time."""
+    return Pass(improve, each_function(lambda function, _: improve(function)), SSA, SSA, ())
 
 
 def informed_optimization(improve: Callable[[Function, Unit], Function]) -> Pass:
@@ -42,11 +33,16 @@ def informed_optimization(improve: Callable[[Function, Unit], Function]) -> Pass
 
 
 def each_function(improve: Callable[[Function, Unit], Function]) -> Callable[[Unit], Unit]:
+    """A pass's later runs skip each function that nothing has changed since its last."""
+
     def run(unit: Unit) -> Unit:
         functions = []
         for function in unit.functions:
-            here.at = function.at
-            functions.append(improve(function, unit))
+            if improve not in finished_by(function):
+                here.at = function.at
+                function = improve(function, unit)
+                finished_by(function).add(improve)
+            functions.append(function)
         return with_functions(unit, functions)
 
     return run

@@ -16,7 +16,7 @@ from languages.blocks.operands import jumps, reads
 from languages.blocks.types import INTEGERS, SIZE, type_of
 from languages.kit import fresh, here
 from passes.analysis.flow.definitions import assigned_in
-from passes.analysis.flow.effects import access, is_speculable, with_address
+from passes.analysis.flow.effects import access, in_heap, is_speculable, with_address
 from passes.analysis.loops.counting import CountedLoop
 from passes.analysis.loops.lateness import is_step
 from passes.analysis.loops.reductions import depending_on_loads
@@ -66,7 +66,7 @@ def is_picking(arm: b.Block, past: b.Jump, loop: CountedLoop) -> bool:
 def can_divert(reached: b.Load | b.Store | None) -> bool:
     if reached is None or reached.volatile or reached.address.index is not None:
         return False
-    return SIZE[reached.kind] <= 4 and type_of(reached.address.base) != "value"
+    return SIZE[reached.kind] <= 4 and not in_heap(reached.address)
 
 
 def tests_data(head: b.Block, end: b.Branch) -> bool:

@@ -10,7 +10,6 @@ from __future__ import annotations
 from languages.blocks import forms as b
 from languages.blocks.operands import jumps
 from languages.kit import fresh
-from passes.analysis.flow.definitions import is_reentered
 from passes.analysis.loops.counting import CountedLoop
 from passes.editing.cloning import copy_blocks
 from passes.editing.loop_optimization import loop_optimization
@@ -48,7 +47,7 @@ def follow(loop: CountedLoop, header: b.Block) -> tuple[list[b.Block], dict[b.At
     for block in [header, *loop.blocks[1:]]:
         if block is header or block.label in arriving:
             reached.append(block)
-            is_join = not is_reentered(loop.function, block.label)
+            is_join = not loop.flow.is_reentered(block.label)
             for index, param in enumerate(block.params if is_join else ()):
                 first, *others = [
                     same.get(j.args[index], j.args[index]) for j in arriving[block.label]

@@ -19,7 +19,7 @@ from languages.blocks.flow import blocks_by_label, graph
 from languages.blocks.operands import atoms, jumps, substitute
 from languages.blocks.types import FLOATS, INTEGERS, type_of
 from languages.kit import here
-from passes.analysis.flow.definitions import defined_in, in_order, is_invariant, is_reentered
+from passes.analysis.flow.definitions import defined_in, in_order, is_invariant
 from passes.analysis.flow.effects import is_speculable, pinned
 from passes.editing.cloning import rename_statements
 from passes.editing.edits import with_blocks
@@ -72,7 +72,7 @@ def arms(
 ) -> list[Arm]:
     block = blocks[jump.label]
     is_short = len(block.body) <= BUDGET and all(map(is_speculable, block.body))
-    if not is_short or block.cold > head.cold or is_reentered(function, block.label):
+    if not is_short or block.cold > head.cold or graph(function).is_reentered(block.label):
         return [Arm(None, jump)]
     if any(var.name in pinned(function) for var in defined_in(block)):
         return [Arm(None, jump)]

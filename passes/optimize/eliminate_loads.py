@@ -57,7 +57,8 @@ class Forwarder:
             known = self.after[block.label] = self.known_before(block.label)
             body = [new for stmt in block.body if (new := self.visit(stmt, known))]
             self.blocks[block.label] = with_body(block, body, substitute(block.end, self.values))
-        self.add_parameters()
+        if self.merged:
+            self.add_parameters()
         return with_blocks(self.function, self.blocks.values())
 
     def known_before(self, label: str) -> Known:
@@ -123,11 +124,7 @@ class Forwarder:
 
     def add_parameters(self) -> None:
         """Only for the merged contents that were used, here or in a later merge."""
-        needed = (
-            {name for block in self.blocks.values() for name in read_in(block)}
-            if self.merged
-            else set()
-        )
+        needed = {name for block in self.blocks.values() for name in read_in(block)}
         for label, merged in reversed(self.merged.items()):
             keys = [key for key, var in merged.items() if var.name in needed]
             if not keys:

@@ -8,10 +8,10 @@ i32[p] = 2
 from __future__ import annotations
 
 from languages.blocks import forms as b
-from passes.analysis.flow.definitions import definitions, use_counts
+from passes.analysis.flow.definitions import use_counts
 from passes.analysis.flow.effects import access
 from passes.analysis.memory.accesses import Memory, memory_of
-from passes.analysis.memory.addresses import Place, may_overlap, place_of
+from passes.analysis.memory.addresses import Place, may_overlap, place_in
 from passes.editing.edits import with_blocks, with_body
 from passes.editing.optimization import informed_optimization
 
@@ -26,12 +26,12 @@ def eliminate_stores(function: b.Function, unit: b.Unit) -> b.Function:
 
 def sweep(block: b.Block, memory: Memory) -> b.Block:
     ever_read, _ = memory.whole.used
-    defined = definitions(memory.function)
+    function = memory.function
     overwritten: dict[Place, int] = {}  # Later in the block, before being read; with the objects.
     kept = []
     for stmt in reversed(block.body):
         if type(stmt) is b.Store and not stmt.volatile:
-            place = place_of(stmt, defined)
+            place = place_in(function, stmt)
             if place in overwritten or not memory.writes(stmt) & ever_read:
                 continue
             if len(overwritten) < REMEMBERED:
@@ -43,7 +43,7 @@ def sweep(block: b.Block, memory: Memory) -> b.Block:
             overwritten = {
                 place: objects
                 for place, objects in overwritten.items()
-                if not objects & read or (load and not may_overlap(place, place_of(load, defined)))
+                if not objects & read or (load and not may_overlap(place, place_in(function, load)))
             }
         kept.append(stmt)
     return with_body(block, kept[::-1])

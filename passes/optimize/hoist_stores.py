@@ -13,10 +13,10 @@ from __future__ import annotations
 from languages.analysis.graph import Loop
 from languages.blocks import forms as b
 from languages.blocks.flow import blocks_by_label, graph
-from passes.analysis.flow.definitions import definitions, is_invariant
+from passes.analysis.flow.definitions import is_invariant
 from passes.analysis.loops.rounds import certain_blocks, is_quiet, shallow_loops
 from passes.analysis.memory.accesses import Memory, memory_of
-from passes.analysis.memory.addresses import may_overlap, place_of
+from passes.analysis.memory.addresses import may_overlap, place_in
 from passes.editing.edits import with_blocks, with_body
 from passes.editing.optimization import informed_optimization
 from passes.editing.preheaders import entries, with_preheaders
@@ -48,19 +48,19 @@ def has_steady_store(loop: Loop, function: b.Function) -> bool:
 
 
 def movable(loop: Loop, memory: Memory) -> list[b.Store]:
-    function, defined = memory.function, definitions(memory.function)
+    function = memory.function
     if not has_steady_store(loop, function):
         return []
     certain, blocks = certain_blocks(loop, function), blocks_by_label(function)
     stmts = [(stmt, label) for label in certain for stmt in blocks[label].body]
     writers = [
-        (stmt, objects, place_of(stmt, defined) if type(stmt) is b.Store else None)
+        (stmt, objects, place_in(function, stmt) if type(stmt) is b.Store else None)
         for stmt, _ in stmts
         if (objects := memory.writes(stmt))
     ]
 
     def is_alone(store: b.Store) -> bool:
-        target, place = memory.writes(store), place_of(store, defined)
+        target, place = memory.writes(store), place_in(function, store)
         rivals = [at for other, objects, at in writers if objects & target and other is not store]
         return all(at and not may_overlap(place, at) for at in rivals)
 

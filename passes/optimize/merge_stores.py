@@ -14,11 +14,11 @@ from collections import defaultdict
 from languages.blocks import forms as b
 from languages.blocks.builder import temporary
 from languages.blocks.flow import blocks_by_label, graph
-from languages.blocks.types import loaded, type_of
+from languages.blocks.types import loaded
 from languages.kit import fresh, here
-from passes.analysis.flow.definitions import definitions, in_order, is_reentered
-from passes.analysis.flow.effects import is_arithmetic
-from passes.analysis.memory.addresses import AddressWriter, Place, as_sum, place_of
+from passes.analysis.flow.definitions import definitions, in_order
+from passes.analysis.flow.effects import in_heap, is_arithmetic
+from passes.analysis.memory.addresses import AddressWriter, Place, as_sum, place_in
 from passes.editing.edits import with_blocks
 from passes.editing.emitting import Code
 from passes.editing.optimization import optimization
@@ -29,15 +29,13 @@ def merge_stores(function: b.Function) -> b.Function:
     blocks, flow = dict(blocks_by_label(function)), graph(function)
     for join in in_order(function):
         sources = flow.predecessors[join.label]
-        if is_reentered(
-            function, join.label
-        ):  # Only the latches, so that the loop keeps its shape.
+        if flow.is_reentered(join.label):  # Only the latches, so that the loop keeps its shape.
             loop = flow.loop_of.get(join.label)
             sources = loop.latches if loop and loop.header == join.label else []
         groups: dict[tuple[b.Kind, Place], list[tuple[b.Block, b.Store]]] = defaultdict(list)
         for source in sources if len(sources) > 1 else ():
             if store := only_store(blocks[source]):
-                place = place_of(store, definitions(function))
+                place = place_in(function, store)
                 groups[store.kind, place].append((blocks[source], store))
         for group in groups.values():
             if len(group) > 1:
@@ -49,7 +47,7 @@ def only_store(block: b.Block) -> b.Store | None:
     """The store in a block that otherwise only computes, and jumps."""
     match [stmt for stmt in block.body if not is_arithmetic(stmt)]:
         case [b.Store(volatile=False) as store] if type(block.end) is b.Jump:
-            return store if type_of(store.address.base) != "value" else None
+            return None if in_heap(store.address) else store
     return None
 
 

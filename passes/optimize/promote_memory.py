@@ -19,13 +19,13 @@ from languages.blocks import forms as b
 from languages.blocks.builder import temporary
 from languages.blocks.flow import blocks_by_label, graph
 from languages.blocks.operands import map_jumps
-from languages.blocks.types import VECTORS, loaded, type_of
+from languages.blocks.types import VECTORS, loaded
 from languages.kit import fresh, here
-from passes.analysis.flow.definitions import definitions, is_invariant
-from passes.analysis.flow.effects import access, calls_in
+from passes.analysis.flow.definitions import is_invariant
+from passes.analysis.flow.effects import access, calls_in, in_heap
 from passes.analysis.loops.rounds import always_reached, shallow_loops
 from passes.analysis.memory.accesses import Memory, memory_of
-from passes.analysis.memory.addresses import Place, may_overlap, place_of
+from passes.analysis.memory.addresses import Place, may_overlap, place_in
 from passes.analysis.memory.aliasing import HEAP
 from passes.analysis.memory.speculation import harmless_address
 from passes.editing.edits import with_blocks, with_body
@@ -39,7 +39,7 @@ MOST_CELLS = 8  # For one loop: each takes a register.
 
 @informed_optimization
 def promote_memory(function: b.Function, unit: b.Unit) -> b.Function:
-    if not graph(function).loops:
+    if not any(has_fixed_store(loop, function) for loop in graph(function).loops):
         return function
     prepared = with_preheaders(function)
     blocks, memory = dict(blocks_by_label(prepared)), memory_of(prepared, unit)
@@ -51,18 +51,23 @@ def promote_memory(function: b.Function, unit: b.Unit) -> b.Function:
     return repair_ssa(with_blocks(prepared, blocks.values())) if promoted else function
 
 
+def has_fixed_store(loop: Loop, function: b.Function) -> bool:
+    stores = [s for x in loop.own for s in blocks_by_label(function)[x].body if type(s) is b.Store]
+    return any(is_invariant(store.address, loop, function) for store in stores)
+
+
 def cells(loop: Loop, blocks: dict[str, b.Block], memory: Memory) -> list[list[b.Stmt]]:
     """For each cell that can be promoted, the loop's accesses to it, with a store first."""
-    function, rank = memory.function, graph(memory.function).rank
+    function = memory.function
     accesses: dict[Place, list[b.Stmt]] = defaultdict(list)
     objects: dict[Place, int] = defaultdict(int)
     by_calls = 0
-    for label in sorted(loop.blocks, key=rank.__getitem__):
+    for label in graph(function).ordered(loop.blocks):
         for call in calls_in(blocks_by_label(function)[label]):
             by_calls |= memory.reads(call) | memory.writes(call)
         for stmt in blocks[label].body:
             if reached := access(stmt):
-                place = place_of(reached, definitions(function))
+                place = place_in(function, reached)
                 accesses[place].append(stmt)
                 objects[place] |= memory.objects(reached.address)
     found = []
@@ -81,11 +86,7 @@ def cells(loop: Loop, blocks: dict[str, b.Block], memory: Memory) -> list[list[b
 
 
 def is_simple(store: b.Store, stmts: list[b.Stmt]) -> bool:
-    if (
-        store.kind != loaded(store.kind)
-        or store.kind in VECTORS
-        or type_of(store.address.base) == "value"
-    ):
+    if store.kind != loaded(store.kind) or store.kind in VECTORS or in_heap(store.address):
         return False
     return all((each := access(s)) and each.kind == store.kind and not each.volatile for s in stmts)
 

@@ -140,7 +140,6 @@ RULES = Rules(
     is_power=lambda number: number > 0 and number & (number - 1) == 0,
     log2=lambda number: number.bit_length() - 1,
 )
-MATCHED = frozenset({b.Binary, b.Compare, b.Unary, b.Convert})
 
 
 @optimization
@@ -158,7 +157,7 @@ class Simplifier:
     def block(self, block: b.Block) -> b.Block:
         self.body = []
         for stmt in block.body:
-            stmt, here.at = substitute(stmt, self.values), stmt.at
+            stmt, here.at = substitute(stmt, self.values) if self.values else stmt, stmt.at
             if type(stmt) is b.Assign:
                 self.assign(stmt)
             elif type(stmt) is not b.Guard:
@@ -218,8 +217,11 @@ class Simplifier:
 
 
 def is_integer_arithmetic(expr: b.Expr) -> bool:
-    operand = getattr(expr, "left", None) or getattr(expr, "operand", None)
-    return type(expr) in MATCHED and getattr(operand, "type", "i64") in INTEGERS
+    if type(expr) is b.Binary or type(expr) is b.Compare:
+        return getattr(expr.left, "type", "i64") in INTEGERS  # An address has no `type`.
+    if type(expr) is b.Unary or type(expr) is b.Convert:
+        return getattr(expr.operand, "type", "i64") in INTEGERS
+    return False
 
 
 def constant_last(expr: b.Expr) -> b.Expr:

@@ -14,7 +14,7 @@ from languages.blocks.forms import Atom, Block, Branch, Function, Int, Jump, Var
 from languages.blocks.operands import map_jumps, substitute
 from languages.kit import fresh
 from passes.analysis.flow.conditions import conditions, facts_on_edge
-from passes.analysis.flow.definitions import assigned_in, in_order, incoming, is_reentered
+from passes.analysis.flow.definitions import assigned_in, in_order, incoming
 from passes.analysis.numbers.folding import decide, fold
 from passes.analysis.numbers.intervals import WHOLE, given, outcome
 from passes.editing.edits import with_blocks
@@ -41,7 +41,7 @@ def thread_once(function: Function) -> Function:
         ways_in = incoming(function)[block.label]
         if type(block.end) is not Branch or len(block.body) > LARGEST_COPY or len(ways_in) < 2:
             continue
-        if is_reentered(function, block.label) or len(copied) == MOST_COPIED:
+        if graph(function).is_reentered(block.label) or len(copied) == MOST_COPIED:
             continue
         copies: dict[bool, str] = {}
         for source, jump in ways_in:

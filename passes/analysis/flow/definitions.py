@@ -87,17 +87,13 @@ def incoming(function: Function) -> dict[str, list[tuple[str, Jump]]]:
 @remembered
 def arguments(function: Function) -> dict[str, list[Atom]]:
     """What each block parameter may receive, in the order of `incoming`."""
-    return {
-        param.name: [jump.args[index] for _, jump in incoming(function)[block.label]]
-        for block in function.blocks
-        for index, param in enumerate(block.params)
-    }
-
-
-def is_reentered(function: Function, label: str) -> bool:
-    """A jump leads back to the block: it heads a loop, or is a way into an irreducible one."""
-    flow = graph(function)
-    return any(flow.rank[source] >= flow.rank[label] for source in flow.predecessors[label][-1:])
+    found: dict[str, list[Atom]] = {}
+    for block in function.blocks:
+        if block.params:
+            given = [jump.args for _, jump in incoming(function)[block.label]]
+            for index, param in enumerate(block.params):
+                found[param.name] = [args[index] for args in given]
+    return found
 
 
 def is_invariant(form: Form, loop: Loop, function: Function) -> bool:

@@ -53,6 +53,11 @@ def access(stmt: b.Stmt | b.End) -> b.Load | b.Store | None:
     return stmt if type(stmt) is b.Store else None
 
 
+def in_heap(address: b.Address) -> bool:
+    """It points into one of Egg-Eater's tuples, which the collector may move."""
+    return type_of(address.base) == "value"
+
+
 def with_address(stmt: b.Stmt, address: b.Address) -> b.Stmt:
     """A load or a store, at that address."""
     reached = access(stmt)

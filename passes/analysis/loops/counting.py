@@ -10,11 +10,10 @@ from languages.blocks import forms as b
 from languages.blocks.arithmetic import NEGATED, SWAPPED
 from languages.blocks.types import SIZE, type_of
 from passes.analysis.flow.conditions import Fact, conditions, facts_on_edge
-from passes.analysis.flow.definitions import definitions
 from passes.analysis.flow.effects import access, sizes
 from passes.analysis.loops.induction import Induction
 from passes.analysis.memory.accesses import Memory, memory_of
-from passes.analysis.memory.addresses import Place, place_of
+from passes.analysis.memory.addresses import Place, place_in
 from passes.analysis.numbers.folding import decide
 from passes.editing.emitting import integer
 
@@ -48,7 +47,7 @@ class CountedLoop(Induction):
         return memory_of(self.function, self.unit)
 
     def place(self, reached: b.Load | b.Store) -> Place:
-        return place_of(reached, definitions(self.function))
+        return place_in(self.function, reached)
 
     @cached_property
     def limit(self) -> Limit | None:

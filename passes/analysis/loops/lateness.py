@@ -9,9 +9,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 
 from languages.blocks import forms as b
+from languages.blocks.flow import graph
 from languages.blocks.operands import reads
 from languages.kit import remembered
-from passes.analysis.flow.definitions import arguments, definition, in_order, is_reentered
+from passes.analysis.flow.definitions import arguments, definition, in_order
 
 EARLY = -1  # It waits for nothing.
 CYCLES = {"mul": 3, "div": 6, "rem": 8, "udiv": 4, "urem": 8}
@@ -24,7 +25,7 @@ def lateness(function: b.Function) -> dict[str, int]:
     for block in in_order(function):
         for param in block.params:
             args = arguments(function)[param.name]
-            if not is_reentered(function, block.label):
+            if not graph(function).is_reentered(block.label):
                 late[param.name] = max(late.get(getattr(arg, "name", ""), EARLY) for arg in args)
             elif not any(is_step(definition(arg, function), param) for arg in args):
                 late[param.name] = 0

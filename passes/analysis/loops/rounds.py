@@ -25,7 +25,7 @@ def certain_blocks(loop: Loop, function: b.Function) -> dict[str, bool]:
     """A loop's blocks in order: does the first round reach each, unless a statement stops it?"""
     flow, found = graph(function), {}
     may_stray = False  # By leaving the loop, or by going round this one or an inner one.
-    for label in sorted(loop.blocks, key=flow.rank.__getitem__):
+    for label in flow.ordered(loop.blocks):
         found[label] = not may_stray and all(flow.dominates(label, each) for each in loop.latches)
         for after in flow.successors[label]:
             may_stray |= after not in loop.blocks or flow.rank[after] <= flow.rank[label]

@@ -22,7 +22,6 @@ from passes.analysis.flow.definitions import (
     arguments,
     defined_in,
     incoming,
-    is_reentered,
     read_in,
     use_counts,
 )
@@ -46,18 +45,23 @@ class Shape:
     def __init__(self, function: b.Function, loop: Loop) -> None:
         self.function, self.loop, self.flow = function, loop, graph(function)
         by_label = blocks_by_label(function)
-        self.blocks = [
-            by_label[each] for each in sorted(loop.blocks, key=self.flow.rank.__getitem__)
-        ]
+        self.blocks = [by_label[label] for label in self.flow.ordered(loop.blocks)]
         self.header, self.latch = self.blocks[0], by_label[loop.latches[0]]
         self.back = next(jump for jump in jumps(self.latch.end) if jump.label == loop.header)
         self.params = list(self.header.params)
         self.index = {param.name: index for index, param in enumerate(self.params)}
         self.entries = [e for e in incoming(function)[loop.header] if e[0] != self.latch.label]
-        self.arriving = [temporary(param.type, param.name) for param in self.params]
-        given = self.entries[0][1].args if len(self.entries) == 1 else self.arriving
-        self.starts = [origin(atom, function) for atom in given]
         self.setup = SharedCode()
+
+    @cached_property
+    def arriving(self) -> list[b.Var]:
+        """The parameters of the setup's block."""
+        return [temporary(param.type, param.name) for param in self.params]
+
+    @cached_property
+    def starts(self) -> list[b.Atom]:
+        given = self.entries[0][1].args if len(self.entries) == 1 else self.arriving
+        return [origin(atom, self.function) for atom in given]
 
     @cached_property
     def statements(self) -> list[b.Stmt]:
@@ -65,7 +69,7 @@ class Shape:
 
     @cached_property
     def size(self) -> int:
-        return len(self.statements) + len(self.blocks)
+        return sum([len(block.body) + 1 for block in self.blocks])
 
     @cached_property
     def exits(self) -> list[b.Jump]:
@@ -81,7 +85,7 @@ class Shape:
     @cached_property
     def is_acyclic(self) -> bool:
         """No block runs twice in one round."""
-        return not any(is_reentered(self.function, block.label) for block in self.blocks[1:])
+        return not any(self.flow.is_reentered(block.label) for block in self.blocks[1:])
 
     @cached_property
     def escaping(self) -> list[b.Var]:

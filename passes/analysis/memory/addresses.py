@@ -10,8 +10,9 @@ from languages.blocks import forms as b
 from languages.blocks.arithmetic import wrap
 from languages.blocks.flow import graph
 from languages.blocks.types import SIZE
+from languages.kit import remembered
 from languages.targets import data_model
-from passes.analysis.flow.definitions import definition, homes
+from passes.analysis.flow.definitions import definition, definitions, homes
 from passes.editing.emitting import Code
 
 # `sext(i + c)` is `sext(i) + c` unless the sum wraps. For a small c, an index that wrapped would
@@ -28,7 +29,7 @@ class Sum(NamedTuple):
     constant: int
 
 
-def as_sum(address: b.Address, definitions: Mapping[str, b.Expr]) -> Sum:
+def as_sum(address: b.Address, defined: Mapping[str, b.Expr]) -> Sum:
     word, terms = data_model().word, dict[b.Atom, int]()
 
     def add(atom: b.Atom, factor: int, depth: int) -> int:
@@ -38,26 +39,28 @@ def as_sum(address: b.Address, definitions: Mapping[str, b.Expr]) -> Sum:
         if (type(atom) is b.Symbol or type(atom) is b.Slot) and atom.offset:
             return add(atom.set(offset=0), factor, depth) + atom.offset * factor
         if type(atom) is b.Var and atom.type != "value" and depth:
-            is_wide, depth = atom.type == word, depth - 1
-            match definitions.get(atom.name):
-                case b.Binary("add", x, b.Int(c)) if abs(c) < SMALL:
-                    return add(x, factor, depth) + c * factor
-                case b.Binary("add" | "sub" as op, x, y) if is_wide:
+            expr, depth = defined.get(atom.name), depth - 1
+            if type(expr) is b.Convert and expr.op == "sext":
+                return add(expr.operand, factor, depth)
+            if type(expr) is b.Binary:
+                op, x, y, is_wide = expr.op, expr.left, expr.right, atom.type == word
+                if op == "add" and type(y) is b.Int and abs(y.value) < SMALL:
+                    return add(x, factor, depth) + y.value * factor
+                if is_wide and op in ("add", "sub"):
                     y_factor = factor if op == "add" else -factor
                     return add(x, factor, depth) + add(y, y_factor, depth // 2)
-                case b.Binary("mul", x, b.Int(c)) if is_wide:
-                    return add(x, factor * c, depth)
-                case b.Binary("shl", x, b.Int(c)) if is_wide and 0 <= c < 31:
-                    return add(x, factor << c, depth)
-                case b.Convert("sext", _, x):
-                    return add(x, factor, depth)
-        terms[atom] = wrap(terms.get(atom, 0) + factor, word)
+                if is_wide and op == "mul" and type(y) is b.Int:
+                    return add(x, factor * y.value, depth)
+                if is_wide and op == "shl" and type(y) is b.Int and 0 <= y.value < 31:
+                    return add(x, factor << y.value, depth)
+        terms[atom] = terms.get(atom, 0) + factor
         return 0
 
     constant = address.offset + add(address.base, 1, DEEPEST)
     if address.index is not None:
         constant += add(address.index, address.scale, DEEPEST)
-    return Sum({atom: factor for atom, factor in terms.items() if factor}, wrap(constant, word))
+    kept = {atom: wrapped for atom, factor in terms.items() if (wrapped := wrap(factor, word))}
+    return Sum(kept, wrap(constant, word))
 
 
 class AddressWriter:
@@ -119,9 +122,22 @@ class Place(NamedTuple):
     stop: int
 
 
-def place_of(reached: b.Load | b.Store, definitions: Mapping[str, b.Expr]) -> Place:
-    terms, constant = as_sum(reached.address, definitions)
+def place_of(reached: b.Load | b.Store, defined: Mapping[str, b.Expr]) -> Place:
+    terms, constant = as_sum(reached.address, defined)
     return Place(frozenset(terms.items()), constant, constant + SIZE[reached.kind])
+
+
+@remembered
+def known_places(function: b.Function) -> dict[int, tuple[b.Load | b.Store, Place]]:
+    """By the identity of the access, which is kept so that no other can take that identity."""
+    return {}
+
+
+def place_in(function: b.Function, reached: b.Load | b.Store) -> Place:
+    known = known_places(function)
+    if id(reached) not in known:
+        known[id(reached)] = reached, place_of(reached, definitions(function))
+    return known[id(reached)][1]
 
 
 def may_overlap(one: Place, other: Place) -> bool:

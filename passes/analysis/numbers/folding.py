@@ -23,8 +23,10 @@ def decide(test: str, left: b.Atom, right: b.Atom) -> bool | None:
 
 def fold(expr: b.Expr) -> b.Atom | None:
     """The atom that an expression comes to, if its constant operands settle that."""
-    if type(expr) is b.Load or type(getattr(expr, "left", None)) is b.Var:
+    if (type(expr) is b.Binary or type(expr) is b.Compare) and type(expr.left) is b.Var:
         return None  # Most expressions: spare them the cases below.
+    if type(expr) is b.Load or (type(expr) is b.Convert and type(expr.operand) is b.Var):
+        return None
     match expr:
         case b.Binary(op, left, right):
             if (type(left) is b.Int or type(left) is b.Float) and type(right) is type(left):

@@ -16,6 +16,7 @@ from functools import reduce
 
 from languages.blocks import forms as b
 from languages.blocks.arithmetic import NEGATED
+from languages.blocks.flow import graph
 from languages.blocks.operands import atoms
 from languages.blocks.types import INTEGERS, type_of
 from languages.kit import remembered
@@ -30,7 +31,6 @@ from passes.analysis.flow.definitions import (
     homes,
     in_order,
     incoming,
-    is_reentered,
 )
 from passes.analysis.numbers.intervals import (
     INT64,
@@ -156,7 +156,8 @@ class Ranges:
         return reduce(hull, arrived)
 
     def widened(self, var: b.Var, old: Interval, new: Interval, tries: int) -> Interval:
-        if var.name in self.definitions or not is_reentered(self.function, self.homes[var.name]):
+        home = self.homes[var.name]
+        if var.name in self.definitions or not graph(self.function).is_reentered(home):
             return new
         (low, high), (least, greatest) = new, WHOLE[var.type]
         bounds = [least, least + 1, 0, greatest - 1, greatest]

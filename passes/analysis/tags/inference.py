@@ -17,8 +17,8 @@ from languages.blocks.operands import jumps, reads
 from languages.egg.values import EQUAL, PRINT
 from languages.kit import here, remembered
 from passes.analysis.flow.calls import callee_name
+from passes.analysis.flow.effects import in_heap
 from passes.analysis.tags.cases import NUMBER, RAW, Cases, Tester, members
-from passes.analysis.tags.tuples import in_heap
 from passes.editing.edits import with_blocks, with_body
 from passes.editing.optimization import with_functions
 

@@ -6,16 +6,12 @@ from collections.abc import Callable
 
 from languages.blocks import forms as b
 from languages.blocks.arithmetic import signed
-from languages.blocks.types import type_of
 from languages.egg import values
 from languages.kit import Pass, remembered
 from languages.ssa import SSA
+from passes.analysis.flow.effects import in_heap
 
 TRUE, FALSE = (b.Int(signed(word, 32), "i32") for word in (values.TRUE, values.FALSE))
-
-
-def in_heap(address: b.Address) -> bool:
-    return type_of(address.base) == "value"
 
 
 def element_read(expr: b.Expr | None) -> tuple[b.Var, int] | None:
