@@ -7,10 +7,10 @@ from operator import is_
 
 from languages.blocks.flow import blocks_by_label, graph
 from languages.blocks.forms import Assign, Atom, Block, End, Function, Int, Jump, Stmt, Var
-from languages.blocks.operands import jumps, map_jumps, substitute
+from languages.blocks.operands import jumps, map_jumps, substitute, written
 from languages.kit import here
 from languages.kit.forms import remember
-from passes.analysis.flow.definitions import in_order, read_in
+from passes.analysis.flow.definitions import defined_in, in_order, read_in
 
 
 def with_body(block: Block, body: Sequence[Stmt], end: End | None = None) -> Block:
@@ -65,6 +65,26 @@ def substitute_all(function: Function, values: Mapping[str, Atom]) -> Function:
     if not values:
         return function
     return with_blocks(function, [substitute_block(block, values) for block in function.blocks])
+
+
+def with_variables(function: Function, new: Mapping[str, Atom]) -> Function:
+    """Replace variables by others, where they are defined as well as where they are used."""
+
+    def redefined(stmt: Stmt) -> Stmt:
+        dest = written(stmt)
+        return stmt.set(dest=new[dest.name]) if dest and dest.name in new else stmt
+
+    blocks = []
+    for block in function.blocks:
+        is_defining = any(var.name in new for var in defined_in(block))
+        block = substitute_block(block, new)
+        if is_defining:
+            params = [new.get(param.name, param) for param in block.params]
+            block = block.set(params=params, body=[redefined(stmt) for stmt in block.body])
+        blocks.append(block)
+    result = function.set(params=[new.get(p.name, p) for p in function.params], blocks=blocks)
+    remember(result, graph, graph(function))
+    return result
 
 
 def stand_in(var: Var, atom: Atom) -> Atom | None:

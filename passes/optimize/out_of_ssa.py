@@ -19,11 +19,11 @@ from languages.blocks import Blocks
 from languages.blocks.builder import temporary
 from languages.blocks.flow import blocks_by_label, effects, graph
 from languages.blocks.forms import Assign, Atom, Block, Branch, Function, Jump, Stmt, Var
-from languages.blocks.operands import jumps, reads, written
+from languages.blocks.operands import jumps, reads
 from languages.kit import fresh, here, rewrite
 from languages.ssa import SSA
-from passes.analysis.flow.definitions import defined_in, in_order
-from passes.editing.edits import substitute_block
+from passes.analysis.flow.definitions import in_order
+from passes.editing.edits import with_variables
 
 Move = tuple[Var, Atom]
 
@@ -33,7 +33,8 @@ def out_of_ssa(function: Function) -> Function:
     if not any(block.params for block in function.blocks):
         return function
     function = share_variables(function)
-    live = life_of(function, {var.name for block in function.blocks for var in block.params})
+    params = {param.name for block in function.blocks for param in block.params}
+    live = Liveness(graph(function), steps_of(function, params))
     blocks = [new for block in function.blocks for new in place_copies(block, function, live)]
     return function.set(blocks=blocks)
 
@@ -43,19 +44,19 @@ def moves_of(jump: Jump, function: Function) -> list[Move]:
     return [(param, arg) for param, arg in pairs if param != arg]
 
 
-def steps_of(block: Block, function: Function, names: set[str]) -> list[Effect]:
-    steps = effects(block)
-    if block is function.blocks[0]:  # Reading them all before the start gives each a number.
-        steps[0] = sorted(names), [param.name for param in function.params]
-    return [
-        ([n for n in read if n in names], [n for n in set_ if n in names]) for read, set_ in steps
-    ]
-
-
-def life_of(function: Function, names: set[str]) -> Liveness:
-    return Liveness(
-        graph(function), {b.label: steps_of(b, function, names) for b in function.blocks}
-    )
+def steps_of(function: Function, names: set[str]) -> dict[str, list[Effect]]:
+    """What each block does with these variables, step by step."""
+    found: dict[str, list[Effect]] = {}
+    for block in function.blocks:
+        steps = effects(block)
+        if block is function.blocks[0]:  # Reading them all before the start gives each a number.
+            steps[0] = sorted(names), [param.name for param in function.params]
+        found[block.label] = [
+            ([name for name in read if name in names], [name for name in set_ if name in names])
+            for read, set_ in steps
+            if not (names.isdisjoint(read) and names.isdisjoint(set_))
+        ]
+    return found
 
 
 def share_variables(function: Function) -> Function:
@@ -80,19 +81,17 @@ def share_variables(function: Function) -> Function:
             large += small
             groups.update({var.name: large for var in small})
     shared: dict[str, Atom] = {n: group[0] for n, group in groups.items() if group[0].name != n}
-    return function.set(
-        params=[shared.get(param.name, param) for param in function.params],
-        blocks=[with_names(block, shared) for block in function.blocks],
-    )
+    return with_variables(function, shared)
 
 
 def find_overlaps(function: Function, names: set[str]) -> tuple[dict[str, int], dict[str, int]]:
     """A bit for each name, and the bits of those that are live or set where it is set."""
-    live = life_of(function, names)
+    steps = steps_of(function, names)
+    live = Liveness(graph(function), steps)
     overlaps: dict[str, int] = {}
     for block in function.blocks:
         now = live.after[block.label]
-        for read, set_here in reversed(steps_of(block, function, names)):
+        for read, set_here in reversed(steps[block.label]):
             if set_here:
                 own = live.bits(set_here)
                 overlaps.update(dict.fromkeys(set_here, now | own))
@@ -100,17 +99,6 @@ def find_overlaps(function: Function, names: set[str]) -> tuple[dict[str, int], 
             if read:
                 now |= live.bits(read)
     return {name: 1 << number for name, number in live.number.items()}, overlaps
-
-
-def with_names(block: Block, shared: dict[str, Atom]) -> Block:
-    block = substitute_block(block, shared)
-    if not any(var.name in shared for var in defined_in(block)):
-        return block
-    body = []
-    for stmt in block.body:
-        dest = written(stmt)
-        body.append(stmt.set(dest=shared[dest.name]) if dest and dest.name in shared else stmt)
-    return block.set(params=[shared.get(p.name, p) for p in block.params], body=body)
 
 
 def place_copies(block: Block, function: Function, live: Liveness) -> list[Block]:

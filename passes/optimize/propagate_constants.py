@@ -15,11 +15,29 @@ from __future__ import annotations
 from typing import Any
 
 from languages.blocks.flow import blocks_by_label
-from languages.blocks.forms import Assign, Atom, Branch, Call, End, Function, Guard, Jump, Stmt, Var
-from languages.blocks.operands import contents, jumps, substitute
+from languages.blocks.forms import (
+    Assign,
+    Atom,
+    Branch,
+    Call,
+    End,
+    Function,
+    Guard,
+    Jump,
+    Select,
+    Stmt,
+    Var,
+)
+from languages.blocks.operands import contents, reads, substitute
 from passes.analysis.flow.definitions import uses
 from passes.analysis.numbers.folding import CONSTANTS, decide, fold
-from passes.editing.edits import stand_in, with_blocks, with_body, without_parameters
+from passes.editing.edits import (
+    stand_in,
+    substitute_block,
+    with_blocks,
+    with_body,
+    without_parameters,
+)
 from passes.editing.optimization import optimization
 
 
@@ -29,10 +47,12 @@ def propagate_constants(function: Function) -> Function:
     blocks = []
     for block in function.blocks:
         if block.label in reached:
-            body = [substitute(s, constants) for s in block.body if not is_settled(s, constants)]
-            end = substitute(block.end, constants)
-            taken = possible_jumps(end)
-            blocks.append(with_body(block, body, taken[0] if len(taken) == 1 else end))
+            body = [stmt for stmt in block.body if not is_settled(stmt, constants)]
+            block = substitute_block(with_body(block, body), constants)
+            end = block.end
+            if type(end) is Branch and (holds := decide(end.test, end.left, end.right)) is not None:
+                block = block.set(end=end.then if holds else end.otherwise)
+            blocks.append(block)
     return without_parameters(with_blocks(function, blocks), constants)
 
 
@@ -55,30 +75,36 @@ def solve(function: Function) -> tuple[dict[str, Atom], set[str]]:
         if constants.pop(var.name, None) is not None:
             revisit.extend(stmt for label, stmt in uses(function)[var.name] if label in reached)
 
+    def value_of(atom: Atom) -> Atom:
+        return constants.get(atom.name, atom) if type(atom) is Var else atom
+
     def follow(jump: Jump) -> None:
         for param, arg in zip(blocks[jump.label].params, jump.args, strict=True):
-            assign(param, arg)
+            assign(param, value_of(arg))
         if jump.label not in reached:
             reached.add(jump.label)
             waiting.extend(reversed(contents(blocks[jump.label])))
 
     revisit: list[Stmt | End] = []  # Left until no new block waits, so all operands have a state.
     while waiting or revisit:
-        stmt = substitute((waiting or revisit).pop(), constants)
-        if type(stmt) is Assign:
-            assign(stmt.dest, fold(stmt.value) or stmt.value)
+        stmt = (waiting or revisit).pop()
+        if type(stmt) is Assign and stmt.dest.name not in varying:
+            value = stmt.value
+            if type(value) is Select or varying.isdisjoint(reads(stmt)):
+                value = substitute(value, constants)
+                value = fold(value) or value
+            assign(stmt.dest, value_of(value) if isinstance(value, Atom) else value)
         elif type(stmt) is Call and stmt.dest:
             varying.add(stmt.dest.name)
-        elif type(stmt) is Jump or type(stmt) is Branch:
-            for jump in possible_jumps(stmt):
-                follow(jump)
+        elif type(stmt) is Jump:
+            follow(stmt)
+        elif type(stmt) is Branch:
+            holds = decide(stmt.test, value_of(stmt.left), value_of(stmt.right))
+            if holds is not False:
+                follow(stmt.then)
+            if holds is not True:
+                follow(stmt.otherwise)
     return constants, reached
-
-
-def possible_jumps(end: End) -> tuple[Jump, ...]:
-    if type(end) is Branch and (holds := decide(end.test, end.left, end.right)) is not None:
-        return (end.then if holds else end.otherwise,)
-    return jumps(end)
 
 
 def is_settled(stmt: Stmt, constants: dict[str, Atom]) -> bool:

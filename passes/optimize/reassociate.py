@@ -65,7 +65,8 @@ def regroup(block: b.Block, function: b.Function) -> b.Block:
             continue
         terms, constant, inner = collect(root, sums, position, use_counts(function))
         taken.update(inner)
-        if inner and len(terms) < MOST_TERMS:
+        has_one_way = len(terms) == 2 and [len(sums[i]) for i in inner] == [1]  # x * 4 + y
+        if inner and len(terms) < MOST_TERMS and not has_one_way:
             code = build(stmt.dest, terms, constant, function)
             old = [body[i] for i in sorted([root, *inner])]
             if cost(code, block, function) < cost(old, block, function):

@@ -8,14 +8,13 @@ The collector then passes it by, and the general passes may treat it as they wou
 from __future__ import annotations
 
 from collections.abc import Hashable
-from typing import Any
 
 from languages.blocks import forms as b
-from languages.blocks.operands import substitute, written
 from passes.analysis.flow.definitions import defined_in
 from passes.analysis.flow.effects import access
 from passes.analysis.tags.inference import Inference, inferred
 from passes.analysis.tags.tuples import egg_optimization
+from passes.editing.edits import with_variables
 from passes.editing.optimization import with_functions
 
 
@@ -38,20 +37,6 @@ def retype(function: b.Function, types: Inference) -> b.Function:
         if var.type == "value" and var.name not in bases and is_scalar((function.name, var.name))
     }
 
-    def rewritten(stmt: Any) -> Any:
-        stmt, dest = substitute(stmt, plain), written(stmt)
-        return stmt.set(dest=plain[dest.name]) if dest and dest.name in plain else stmt
-
     if function.result == "value" and is_scalar(function.name):
         function = function.set(result="i32")
-    if not plain:
-        return function
-    blocks = [
-        block.set(
-            params=[plain.get(param.name, param) for param in block.params],
-            body=[rewritten(stmt) for stmt in block.body],
-            end=rewritten(block.end),
-        )
-        for block in function.blocks
-    ]
-    return function.set(params=[plain.get(p.name, p) for p in function.params], blocks=blocks)
+    return with_variables(function, plain) if plain else function

@@ -78,10 +78,15 @@ class Provenance:
     def survey(self) -> None:
         for block in self.function.blocks:
             uses = uses_in(block)
-            self.read.update(*[self.of_address(address) for address in uses.loaded])
-            self.written.update(*[self.of_address(address) for address in uses.stored])
-            self.leaked.update(*[self.known.get(name, ()) for name in uses.leaked_variables])
-            self.leaked.update(*[self.of(atom) for atom in uses.leaked_constants])
+            for address in uses.loaded:
+                self.read |= self.of_address(address)
+            for address in uses.stored:
+                self.written |= self.of_address(address)
+            for name in uses.leaked_variables:
+                if name in self.known:
+                    self.leaked |= self.known[name]
+            for atom in uses.leaked_constants:
+                self.leaked |= self.of(atom)
             self.checks |= uses.checks
             self.acts |= uses.acts
 
