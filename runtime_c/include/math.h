@@ -6,6 +6,10 @@
 #ifndef TINYPASS_MATH_H
 #define TINYPASS_MATH_H
 
+/* musl's is 0.0f / 0.0f, whose sign depends on the machine. */
+#undef NAN
+#define NAN __tinypass_nan
+
 static inline int __is_nan(double __x) { return __x != __x; }
 static inline int __is_infinite(double __x) { return __x == HUGE_VAL || __x == -HUGE_VAL; }
 static inline int __is_finite(double __x) { return __x - __x == 0; }
