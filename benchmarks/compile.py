@@ -112,7 +112,7 @@ def run_driver(name: str, source: Path, target: str, level: int) -> Measurement:
     if name not in ("run", "interpret"):
         return succeed(command, memory=True)
     result = measure(command, memory=True)  # The exit status is the program's own.
-    said = result.ran.stderr.decode(errors="replace")
+    said = result.ran.errors
     if result.ran.stopped or "error" in said or "died of" in said:
         raise Failure(f"{' '.join(command)} failed:\n{result.ran.stopped or said}")
     return result

@@ -13,8 +13,8 @@ from typing import NamedTuple
 from driver.checker.behaviour import first_difference
 from driver.errors import WrongCall
 from driver.files import read_bytes
-from driver.options import suffix_of
-from driver.processes import Ran, describe_status
+from driver.options import stem_of, suffix_of
+from driver.processes import Ran
 
 
 class Case(NamedTuple):
@@ -22,9 +22,7 @@ class Case(NamedTuple):
 
     def beside(self, suffix: str) -> Path | None:
         """NAME with that suffix, in either letter case, if there is such a file."""
-        name = self.program.name[
-            : -len(suffix_of(self.program.name) or self.program.suffix) or None
-        ]
+        name = stem_of(self.program.name)
         paths = [self.program.with_name(name + each) for each in (suffix, suffix.upper())]
         return next((path for path in paths if path.is_file()), None)
 
@@ -38,29 +36,29 @@ class Case(NamedTuple):
 
     def complaint(self, ran: Ran) -> str:
         """What is wrong with that run; "" if nothing is."""
-        errors = ran.stderr.decode(errors="replace").strip()
-        how_it_ended = f"it {describe_status(ran.status)}" + (f": {errors[:400]}" * bool(errors))
         if ran.stopped:
             return f"it {ran.stopped}"
         if path := self.beside(".out"):
-            expected, seen = (
-                comparable(read_bytes(path)),
-                comparable(transcript(ran.stdout, ran.status)),
-            )
-            if expected == seen:
-                return ""
-            output, _, status = expected.rpartition(b"\n")
-            if status != b"%d" % ran.status:
-                return f"expected exit status {status.decode(errors='replace')}, but {how_it_ended}"
-            return "{}: expected {}, seen {}".format(
-                *first_difference(output, seen.rpartition(b"\n")[0])
-            )
+            return wrong_result(read_bytes(path), ran)
         path = self.beside(".err")
         assert path
-        phrase = read_bytes(path).decode("utf-8-sig", "replace").strip()
-        if ran.status != 0 and phrase.lower() in errors.lower():
-            return ""
-        return f"expected the error {phrase!r}, but {how_it_ended}"
+        return wrong_error(read_bytes(path).decode("utf-8-sig", "replace").strip(), ran)
+
+
+def wrong_result(wanted: bytes, ran: Ran) -> str:
+    expected, seen = comparable(wanted), comparable(transcript(ran.stdout, ran.status))
+    if expected == seen:
+        return ""
+    output, _, status = expected.rpartition(b"\n")
+    if status != b"%d" % ran.status:
+        return f"expected exit status {status.decode(errors='replace')}, but it {ran.ending}"
+    return "{}: expected {}, seen {}".format(*first_difference(output, seen.rpartition(b"\n")[0]))
+
+
+def wrong_error(phrase: str, ran: Ran) -> str:
+    if ran.status != 0 and phrase.lower() in ran.errors.lower():
+        return ""
+    return f"expected the error {phrase!r}, but it {ran.ending}"
 
 
 def transcript(stdout: bytes, status: int) -> bytes:
@@ -81,8 +79,6 @@ def find_programs(paths: Iterable[str]) -> list[Case]:
     for path in map(Path, paths):
         if not path.exists():
             raise WrongCall("there is no such file or folder", str(path))
-        inside = sorted(path.rglob("*"))
-        found += (
-            [p for p in inside if suffix_of(p.name) and p.is_file()] if path.is_dir() else [path]
-        )
+        programs = [each for each in path.rglob("*") if suffix_of(each.name) and each.is_file()]
+        found += sorted(programs) if path.is_dir() else [path]
     return [Case(path) for path in dict.fromkeys(found)]

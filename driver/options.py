@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import platform
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import NamedTuple
@@ -50,8 +51,8 @@ class Options(NamedTuple):
 
 def host_target() -> str:
     """The target that this machine is, or "" if it is none of them."""
-    name = os.environ["PROCESSOR_ARCHITECTURE"] if sys.platform == "win32" else os.uname().machine
-    return next((target for target, names in MACHINES.items() if name.lower() in names), "")
+    name = platform.machine().lower()
+    return next((target for target, names in MACHINES.items() if name in names), "")
 
 
 def default_target() -> str:
@@ -69,6 +70,12 @@ def native_cpu(target: str) -> str:
 def suffix_of(path: str) -> str:
     """The suffix that says which language a file is in, in lower case; "" if it has none."""
     return next((suffix for suffix in SUFFIXES if path.lower().endswith(suffix)), "")
+
+
+def stem_of(path: str) -> str:
+    """A file's name without its folder and its suffix, which may have two parts."""
+    name = os.path.basename(path)
+    return name[: -len(suffix)] if (suffix := suffix_of(path)) else os.path.splitext(name)[0]
 
 
 def lang_of(path: str, text: str = "") -> str:

@@ -22,8 +22,8 @@ from languages.source import CompileError
 class Stage(NamedTuple):
     """One use of a pass. `stand_in` runs in its place, and answers to the same languages."""
 
-    name: str  # Unique in its pipeline: the second "gvn" is "gvn.2".
-    module: str  # "optimize/gvn"
+    name: str  # Unique in its pipeline: the second "reassociate" is "reassociate.2".
+    module: str  # "optimize/reassociate"
     in_front_end: bool
     stand_in: Callable[[Any], Any] | None = None
 
@@ -42,7 +42,7 @@ class Stage(NamedTuple):
         return self.reference.output
 
     def answers_to(self, name: str) -> bool:
-        """A name with no number means a pass and its repeats; "gvn.1" is the first alone."""
+        """A name with no number means a pass and its repeats; "NAME.1" is the first alone."""
         return name in (self.name, self.name.partition(".")[0], f"{self.name}.1")
 
     def __call__(self, program: Program) -> Any:

@@ -37,6 +37,16 @@ class Ran(NamedTuple):
     stopped: str = ""  # Why we ended it, if we did.
 
     @property
+    def errors(self) -> str:
+        return self.stderr.decode(errors="replace")
+
+    @property
+    def ending(self) -> str:
+        """Completes "it ...": how it ended, and the start of what it said."""
+        said = self.errors.strip()[:400]
+        return (self.stopped or describe_status(self.status)) + (f": {said}" if said else "")
+
+    @property
     def shell_status(self) -> int:
         return shell_status(self.status)
 

@@ -83,7 +83,7 @@ def call_python(function: StandIn, path: str, stage: Stage, program: Program) ->
 
 def call_filter(path: str, stage: Stage, job: Job, after: str, program: Program) -> Any:
     ran = capture([path], encode(dump(job, after, stage.input, program)))
-    complaints = ran.stderr.decode(errors="replace")
+    complaints = ran.errors
     if ran.status != 0:
         raise PassError(f"{describe_status(ran.status)}\n{complaints[-2000:]}".rstrip())
     sys.stderr.write(complaints)

@@ -11,8 +11,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from languages.blocks.forms import Function
 from languages.execution.memory import Memory
 from languages.kit import Form, Language
+from languages.machine.forms import Procedure
 
 WIDTH, MOST_CHANGES = 56, 8
 
@@ -43,8 +45,10 @@ class Trace:
 
     def heading(self, form: Form) -> str:
         if id(form) not in self.shown:
-            is_function = {"name", "blocks"} <= set(form.field_names)
-            text = f"enter {form.name}" if is_function else self.language.show(form)  # type: ignore[attr-defined]
+            if isinstance(form, Function | Procedure):
+                text = f"enter {form.name}"
+            else:
+                text = self.language.show(form)
             text = " ".join(text.split())
             text = text if len(text) <= WIDTH else text[: WIDTH - 3] + "..."
             self.shown[id(form)] = form, f"{form.at.line if form.at else '':>5} | {text:<{WIDTH}}"

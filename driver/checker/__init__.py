@@ -1,7 +1,7 @@
 """The checker: runs the pipeline on one program, and names the first pass that goes wrong.
 
 After each pass come form, invariants and promises (form.py), then behaviour (behaviour.py); last
-comes the real executable.
+comes the real executable. What a pass leaves as it was (sameness.py) is not checked again.
 """
 
 from __future__ import annotations
@@ -43,30 +43,23 @@ def check(
     """
     rows: list[Row] = []
     expected = None
-    program, language, steps_before = job.program, job.language, 0
+    previous = Row("", job.language, "ok", job.program)
     for row in statically_checked(job, pass_seconds):
-        if (after := row.program) and not row.problem:
+        if not row.problem:
             if expected is None:
                 expected = source_behaviour(job, stdin, steps, parsed=row)
-                steps_before = expected.steps
-            if expected.ending != "exit":
-                row = row._replace(verdict="inconclusive")
-            elif is_source(job, row) or (
-                row.language.interpreter == language.interpreter and runs_alike(program, after)
-            ):
-                row = row._replace(steps=steps_before)
-            else:
-                count, problem = compare(after, row.language, stdin, expected, steps_before)
-                row, steps_before = row._replace(steps=count).failing(problem), count or 0
-        rows.append(row)
+                previous = (row if is_source(job, row) else previous)._replace(steps=expected.steps)
+            row = with_behaviour(row, previous, stdin, expected)
+        rows.append(previous := row)
         if len(rows) > 2 and not keep_programs:
             rows[-3] = rows[-3]._replace(program=None)
         on_row(row)
-        if row.program is None or row.problem:
+        if row.problem:
             rest = [Row(stage.name, stage.output, "not run") for stage in job.stages[len(rows) :]]
             return Report([*rows, *rest], expected, None)
-        program, language = row.program, row.language
 
+    program = previous.program
+    assert program
     expected = expected or source_behaviour(job, stdin, steps)
     linkable = job.complete and job.options.target != "rars"
     if not executable or not linkable or expected.ending != "exit":
@@ -76,6 +69,18 @@ def check(
     if last.verdict == "inconclusive":
         expected = expected._replace(ending="exhausted", message="the executable's stack overflows")
     return Report(rows, expected, program, last)
+
+
+def with_behaviour(row: Row, previous: Row, stdin: bytes, expected: Behaviour) -> Row:
+    """Run a pass's output, unless that would only repeat the run of its input."""
+    assert row.program and previous.program
+    if expected.ending != "exit":
+        return row._replace(verdict="inconclusive")
+    same_interpreter = row.language.interpreter == previous.language.interpreter
+    if same_interpreter and runs_alike(previous.program, row.program):
+        return row._replace(steps=previous.steps)
+    steps, problem = compare(row.program, row.language, stdin, expected, previous.steps or 0)
+    return row._replace(steps=steps).failing(problem)
 
 
 def statically_checked(job: Job, seconds: float) -> Iterator[Row]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from driver.checker.verdicts import Behaviour, Problem
 from driver.errors import describe_crash
-from driver.processes import Ran, describe_status
+from driver.processes import Ran
 from driver.watchdog import Overtime, time_limit
 from languages.execution.faults import Fault
 from languages.execution.world import World
@@ -95,12 +95,10 @@ def difference(expected: Behaviour, seen: Behaviour, steps_before: int) -> Probl
 
 
 def difference_of_executable(expected: Behaviour, ran: Ran) -> Problem | None:
-    errors = ran.stderr.decode(errors="replace")
-    seen = f"it {ran.stopped or describe_status(ran.status)}"
-    seen += f": {errors.strip()[:200]}" if errors.strip() else ""
-    same_error = expected.message.lower() in errors.lower()
+    same_error = expected.message.lower() in ran.errors.lower()
     if ran.stopped or ran.shell_status != expected.status or not same_error:
-        return Problem("behaviour", "the program ends differently", None, ending(expected), seen)
+        wanted, got = ending(expected), f"it {ran.ending}"
+        return Problem("behaviour", "the program ends differently", None, wanted, got)
     if ran.stdout != expected.stdout:
         message, wanted, got = first_difference(expected.stdout, ran.stdout)
         return Problem("behaviour", message, None, wanted, got)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import sys
 from argparse import Namespace
-from pathlib import Path
 
 from driver import options
-from driver.errors import FAILED, SUCCESS, WrongCall
+from driver.errors import SUCCESS, WrongCall
 from driver.files import protect_inputs, read_bytes, write_output
 from driver.job import Job, load
+from driver.pipeline import pipeline, through
 from languages.kit import Program
 
 
@@ -33,7 +33,8 @@ def compile(argv: list[str]) -> int:
     job = load(args.file, options.options_from(args), args.until)
     if job.options.target == "rars":
         args.suffix = ".s"
-    output = args.output or ("-" if args.until else stem(args.file) + args.suffix)
+    stem = options.stem_of(args.file) or "a.out"
+    output = args.output or ("-" if args.until else stem + args.suffix)
     protect_inputs(output, [args.file, args.input or "", *job.inputs])
     with job.diagnosing():
         program, status = checked(job, args) if args.check else (job.run(), SUCCESS)
@@ -41,11 +42,6 @@ def compile(argv: list[str]) -> int:
             is_executable = not args.until and not args.suffix
             write_output(output, product(job, program, args), executable=is_executable)
     return status
-
-
-def stem(path: str) -> str:
-    name, suffix = Path(path).name, options.suffix_of(path)
-    return (name[: -len(suffix)] if suffix else Path(path).stem) or "a.out"
 
 
 def checked(job: Job, args: Namespace) -> tuple[Program | None, int]:
@@ -56,13 +52,12 @@ def checked(job: Job, args: Namespace) -> tuple[Program | None, int]:
     report = check(job, stdin, steps=args.steps, executable=not args.suffix)
     if not report.ok:
         print(conclusion(report, job), file=sys.stderr)
-    return (None, FAILED) if report.failed_pass else (report.program, report.status)
+    return (None if report.failure else report.program), report.status
 
 
 def product(job: Job, program: Program, args: Namespace) -> str | bytes:
     if args.format == "json":
         from driver.dumps import dump
-        from driver.pipeline import pipeline, through
 
         last = through(pipeline(job.options.lang, job.options.level or 0), args.until)[-1]
         return dump(job, last.name, last.output, program)

@@ -7,7 +7,6 @@ import sys
 from driver import options
 from driver.errors import FAILED, INCONCLUSIVE, excerpt, place
 from driver.job import Job, load, reject_if_invalid
-from driver.trace import Trace
 from languages.execution.world import World
 from languages.kit import Program
 
@@ -34,6 +33,8 @@ def run_here(job: Job, program: Program, trace: bool = False, steps: float = flo
     language, streams = job.final_language, [sys.stdin, sys.stdout, sys.stderr]
     world = World(*[stream.buffer for stream in streams], step_limit=steps)
     if trace:
+        from driver.trace import Trace
+
         world.trace = Trace(language, world.memory)
     outcome = world.run(program, language)
     sys.stdout.flush()

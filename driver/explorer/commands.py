@@ -7,7 +7,6 @@ import sys
 from driver import options
 from driver.checker import check
 from driver.checker.report import conclusion
-from driver.commands.compile import stem
 from driver.errors import FAILED, SUCCESS
 from driver.explorer.page import page
 from driver.files import protect_inputs, read_bytes, write_output
@@ -24,7 +23,7 @@ def explore(argv: list[str]) -> int:
     args = parser.parse_args(argv)
 
     job = load(args.file, options.options_from(args), args.until)
-    output = args.output or f"{stem(args.file)}.html"
+    output = args.output or f"{options.stem_of(args.file)}.html"
     protect_inputs(output, [args.file, args.input or "", *job.inputs])
     stdin = read_bytes(args.input) if args.input else b""
     with job.diagnosing():

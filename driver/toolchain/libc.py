@@ -23,15 +23,8 @@ PROBE = "int main(void) { return 0; }\n"
 
 
 def zig_cc(target: str) -> list[str]:
-    return [
-        *zig_command(),
-        "cc",
-        "-target",
-        TRIPLES[target],
-        "-O2",
-        "-fno-sanitize=undefined",
-        "-s",
-    ]
+    flags = ["-O2", "-fno-sanitize=undefined", "-s"]
+    return [*zig_command(), "cc", "-target", TRIPLES[target], *flags]
 
 
 @cache

@@ -51,13 +51,12 @@ def runtime_objects(lang: str, target: str, cc: str) -> list[str]:
         for source in sources:
             ran = capture([*compiler, "-c", str(source), "-o", str(folder / f"{source.stem}.o")])
             if ran.status != 0:
-                complaint = ran.stderr.decode(errors="replace")
+                complaint = ran.errors
                 raise Failure(f"{compiler[0]} cannot compile {source.name}:\n{complaint}")
 
     texts = [path.read_bytes() for path in [*sources, *sorted(RUNTIME_FOLDER.glob("*.h"))]]
-    folder = cached(
-        f"{RUNTIMES[lang]}-{target}", [fingerprint(program), *compiler[1:], *texts], make
-    )
+    ingredients: list[str | bytes] = [fingerprint(program), *compiler[1:], *texts]
+    folder = cached(f"{RUNTIMES[lang]}-{target}", ingredients, make)
     return [str(folder / f"{source.stem}.o") for source in sources]
 
 
@@ -91,7 +90,7 @@ def run_tool(command: list[str], folder: Path) -> None:
     ran = capture(command)
     if ran.status == 0:
         return
-    complaint = ran.stderr.decode(errors="replace").replace(str(folder / "program"), "program")
+    complaint = ran.errors.replace(str(folder / "program"), "program")
     if missing := list(dict.fromkeys(UNDEFINED.findall(complaint))):
         raise BadAssembly(f"undefined reference: nothing defines {', '.join(missing)}")
     first_lines = "\n".join(complaint.splitlines()[:12])

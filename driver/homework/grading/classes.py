@@ -89,7 +89,7 @@ def mark(course: Path, copies: Path, milestone: str, folder: str) -> dict[str, A
     )
     if ran.status == 0:
         return dict(json.loads(ran.stdout))
-    cause = ran.stderr.decode(errors="replace").strip().rpartition("\n")[2][:200]
+    cause = ran.errors.strip().rpartition("\n")[2][:200]
     return f"the grader {ran.stopped or describe_status(ran.status)} on this submission: {cause}"
 
 

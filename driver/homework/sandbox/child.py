@@ -12,6 +12,7 @@ import pkgutil
 import signal
 import sys
 import tempfile
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property, partial
@@ -128,7 +129,7 @@ def run_program(order: Order, dump: str) -> str:
     program = Path(order.answer).absolute()
     with open(program, "rb") as opened:
         first = opened.readline(200)
-    if b"#!" in first[:5] and (first[0] != ord("#") or first.endswith(b"\r\n")):
+    if first.startswith(BOM_UTF8) or (first.startswith(b"#!") and first.endswith(b"\r\n")):
         # The kernel runs no script that was saved with a byte-order mark or with CR LF.
         program.write_text(program.read_text("utf-8-sig", "replace"))
     try:

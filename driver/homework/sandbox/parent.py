@@ -122,4 +122,4 @@ def depth(text: str) -> int:
 def last_words(ran: Ran) -> str:
     """On Linux the child's keeper says how it ended."""
     ending = ran.stopped or describe_status(ran.status)
-    return f"{ran.stderr.decode(errors='replace').strip()[-1000:] or ending}, and gave no program"
+    return f"{ran.errors.strip()[-1000:] or ending}, and gave no program"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -21,26 +22,26 @@ ANSWERS = BUILT_IN / "answers"
 RECORDED = BUILT_IN / "recorded.json"
 
 
-class Course:
+class Course(ABC):
     modules: Mapping[str, Sequence[str]]  # Each milestone's passes, as "egg/anf".
     withheld: Sequence[str]  # The modules below passes/ that an answer may not use.
     secrets: Sequence[str]  # Other files and folders that it may not read.
 
-    def recording(self, name: str) -> Recording:
-        raise NotImplementedError
+    @abstractmethod
+    def recording(self, name: str) -> Recording: ...
 
     def setting(self, name: str) -> tuple[str, str]:
         """A milestone's source language and target."""
         recording = self.recording(name)
         return recording.lang, recording.target
 
+    @abstractmethod
     def starter(self, name: str) -> dict[str, str]:
         """The skeletons and the hand-out of one milestone, by their paths."""
-        raise NotImplementedError
 
+    @abstractmethod
     def fingerprints(self, module: str) -> Sequence[Sequence[int]]:
         """One for each published answer to that pass."""
-        raise NotImplementedError
 
     def up_to(self, name: str) -> list[str]:
         return list(self.modules)[: list(self.modules).index(name) + 1]

@@ -16,7 +16,6 @@ class Machine(NamedTuple):
     architecture: int
     mode: int
     word_bytes: int
-    pc: int
     sp: int
     trap: Sequence[int]  # The interrupts that are a system call.
     call_number: int
@@ -105,17 +104,17 @@ def machine(
     calls: Mapping[int, str],
     handler: str,
 ) -> Machine:
-    """`control` is pc, sp and any link register; `call` is the result, number and arguments."""
-    (pc, sp, *link), (result, number, *arguments) = named(control), named(call)
+    """`control` is sp and any link register; `call` is the result, number and arguments."""
+    (sp, *link), (result, number, *arguments) = named(control), named(call)
     returns = link[0] if link else None
-    return Machine(*cpu, pc, sp, trap, number, arguments, result, calls, named(handler), returns)
+    return Machine(*cpu, sp, trap, number, arguments, result, calls, named(handler), returns)
 
 
 def riscv_machine(mode: int, word_bytes: int, calls: Mapping[int, str]) -> Machine:
     return machine(
         (uc.UC_ARCH_RISCV, mode, word_bytes),
         riscv,
-        control="pc sp ra",
+        control="sp ra",
         trap=[8, 11],
         call="a0 a7 a0 a1 a2 a3 a4 a5",
         calls=calls,
@@ -127,7 +126,7 @@ MACHINES = {
     ("EM_386", 32): machine(
         (uc.UC_ARCH_X86, uc.UC_MODE_32, 4),
         x86,
-        control="eip esp",
+        control="esp",
         trap=[0x80],
         call="eax eax ebx ecx edx esi edi ebp",
         calls=X86_32_CALLS,
@@ -136,7 +135,7 @@ MACHINES = {
     ("EM_X86_64", 64): machine(
         (uc.UC_ARCH_X86, uc.UC_MODE_64, 8),
         x86,
-        control="rip rsp",
+        control="rsp",
         trap=[],  # It has an instruction instead.
         call="rax rax rdi rsi rdx r10 r8 r9",
         calls=X86_64_CALLS,
@@ -145,7 +144,7 @@ MACHINES = {
     ("EM_ARM", 32): machine(
         (uc.UC_ARCH_ARM, uc.UC_MODE_ARM, 4),
         arm,
-        control="pc sp lr",
+        control="sp lr",
         trap=[2],
         call="r0 r7 r0 r1 r2 r3 r4 r5",
         calls=ARM_CALLS,
@@ -154,7 +153,7 @@ MACHINES = {
     ("EM_AARCH64", 64): machine(
         (uc.UC_ARCH_ARM64, uc.UC_MODE_ARM, 8),
         arm64,
-        control="pc sp x30",
+        control="sp x30",
         trap=[2],
         call="x0 x8 x0 x1 x2 x3 x4 x5",
         calls=GENERIC_CALLS,

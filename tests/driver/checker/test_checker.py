@@ -3,10 +3,11 @@ import os
 
 import pytest
 
-from driver.checker import check
+from driver.checker import behaviour, check
 from driver.checker.report import conclusion
 from driver.options import host_target
 from driver.processes import stack_limit
+from languages.blocks.forms import Float
 from languages.egg import forms as e
 from languages.kit import map_children
 from languages.source import CompileError
@@ -71,6 +72,50 @@ def test_each_kind_of_fault(job, spoil, check_name, words):
 def test_a_different_error_with_the_same_status(job):
     broken = spoiled(job("(1, 2)[5]", "egg"), "anf", number(5, e.Num(-5)))
     assert "index too small" in check(broken).problem.seen
+
+
+def test_a_fault_in_one_function_of_many_is_seen_within_one_language(job):
+    text = "def f(x): x + 1 def g(x): x + 2 f(1) + g(2)"
+
+    def spoil(program):
+        *kept, last = program.procedures
+        return program.set(procedures=[*kept, last.set(name=5)])
+
+    report = check(job(text, "egg").replacing("spill-crowds", spoil))
+    assert (report.failed_pass, report.problem.check) == ("spill-crowds", "form")
+
+
+def test_a_pass_that_only_adds_notes_is_not_run_again(job, monkeypatch):
+    ran = []
+
+    def compare(program, language, *rest):
+        ran.append(language.name)
+        return behaviour.compare(program, language, *rest)
+
+    monkeypatch.setattr("driver.checker.compare", compare)
+    assert check(job(PROGRAM, "egg"), executable=False).ok
+    assert {"Selected", "Homed"} <= set(ran) and not {"Live", "Coloured"} & set(ran)
+
+
+def test_a_pass_that_adds_notes_and_changes_data_is_run(job):
+    whole = job('int puts(const char *); int main(void) { puts("a"); }', "c")
+    (stage,) = [stage for stage in whole.stages if stage.name == "uncover-live"]
+
+    def spoil(program):
+        (data,) = program.data
+        return stage(program).set(data=[data.set(pieces=[])])
+
+    report = check(whole.replacing(stage.name, spoil))
+    assert (report.failed_pass, report.problem.check) == (stage.name, "behaviour")
+
+
+def test_the_two_zeros_are_not_the_same(job):
+    whole = job("int main() { putfloat(0.0); return 0; }", "sysy")
+
+    def negative(form):
+        return form.set(value=-0.0) if type(form) is Float else form
+
+    assert check(spoiled(whole, "emulate-missing", negative)).failed_pass == "emulate-missing"
 
 
 def test_the_first_of_two_faults_is_named(job):
