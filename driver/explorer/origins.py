@@ -11,6 +11,7 @@ from itertools import accumulate
 
 from driver.checker.report import printed
 from languages.kit import Form, Language, children
+from languages.source import Text
 
 REACH = 2_000  # How far past its elder sibling a one-line form is looked for, in characters.
 DEEPEST = 60  # Printing a form at each level of nesting is quadratic.
@@ -20,11 +21,14 @@ class Origins:
     """Stages share most of their forms, so what is learnt of one is kept, by its id."""
 
     def __init__(self) -> None:
+        self.language = Text
         self.texts: dict[int, str] = {}
         self.inside: dict[tuple[int, int], list[int]] = {}  # By id and number of lines.
 
     def of(self, program: Form, language: Language, lines: list[str]) -> list[int]:
         """A source line's number for each of the program's printed `lines`, or 0."""
+        if language.show is not self.language.show:  # Data outlives Blocks, but not its text.
+            self.texts, self.inside = {}, {}
         self.language, self.text, self.found = language, bare(lines), [0] * len(lines)
         self.starts = [0, *accumulate([len(line.strip()) + 1 for line in lines])]
         self.place_children(program, 0, len(self.text), depth=0)

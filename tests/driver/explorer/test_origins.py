@@ -11,6 +11,7 @@ double mean(int count) {
             sum += (double)(i ^ 7005);
     return sum + (count - 7006);
 }
+int table[2] = {7008, 1};
 """
 
 
@@ -25,4 +26,4 @@ def test_lines_are_traced_to_their_source_in_every_stage(job):
             for line, origin in zip(lines, origins.of(program, stage.output, lines), strict=True)
             for number in re.findall(r"\b700(\d)\b", line)
         }
-        assert traced == {(line, line) for line in range(2, 7)}, stage.name
+        assert traced == {(line, line) for line in [2, 3, 4, 5, 6, 8]}, stage.name
