@@ -143,8 +143,9 @@ class Colouring:
         return order
 
     def spill_cost(self, name: str, excess: dict[str, int]) -> float:
+        """Squaring the neighbours favours spilling a long life, which makes room for many."""
         weight = self.weight[name] * (1000 if name in self.brief else 1)
-        return weight / (excess[name] + len(self.choices[name]) + 1)
+        return weight / (excess[name] + len(self.choices[name]) + 1) ** 2
 
     def select(self, order: list[str], moves: list[Move]) -> dict[str, str]:
         partners: dict[str, list[str]] = defaultdict(list)  # By moves, hottest first.
