@@ -41,7 +41,10 @@ class Origins:
                 piece = self.texts[id(child)] = bare(printed(child, self.language))
             is_long = "\n" in piece
             limit = end if is_long else min(end, cursor + REACH + len(piece))
-            if piece and (index := self.text.find(piece, cursor, limit)) >= 0:
+            index = self.text.find(piece, cursor, limit)
+            if index < 0 and depth == 0:  # Blocks prints its data first, though it holds it last.
+                index = self.text.find(piece, 0, cursor)
+            if piece and index >= 0:
                 if span := self.lines_of(piece, index):
                     cursor = index + len(piece)
                     self.mark(child, span, (index, cursor) if is_long else None, depth)
