@@ -62,6 +62,7 @@ def parse_json(text: str) -> Any:
 def from_json(data: Any, language: Language) -> Any:
     """The forms that parsed JSON describes. `check_form` says whether they fit together."""
     forms = {form.__name__: form for form in language.forms}
+    annotations = {form: {f.name: f.annotation for f in form.declared} for form in language.forms}
 
     def read(value: Any, annotation: str) -> Any:
         if type(value) is list:
@@ -73,15 +74,16 @@ def from_json(data: Any, language: Language) -> Any:
         form = forms.get(str(value.get("form")))
         if form is None:
             raise Violation(f"the form {value.get('form')} is not in {language}")
-        if strangers := sorted(value.keys() - {"form", "at", *form.field_names}):
-            raise Violation(f"{form.__name__} has no field {', '.join(strangers)}")
+        fields, declared = {}, annotations[form]
         try:
-            fields = {
-                each.name: read(value[each.name], each.annotation)
-                for each in form.declared
-                if each.name in value and each.name != "at"
-            }
-            return form(**fields, at=read_position(value.get("at")))
+            for name, held in value.items():
+                if name == "at":
+                    fields[name] = read_position(held)
+                elif name in declared:
+                    fields[name] = read(held, declared[name])
+                elif name != "form":
+                    raise Violation(f"{form.__name__} has no field {name}")
+            return form(**fields)
         except (TypeError, ValueError) as error:
             reason = str(error).removeprefix("__new__() ")
             raise Violation(f"a {form.__name__} cannot be read: {reason}") from None

@@ -175,6 +175,19 @@ def test_json_keeps_positions_and_odd_floats():
     assert copy == program and copy.body.at == program.body.at
 
 
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        ({"form": "Name", "name": "x", "nom": "y"}, "Name has no field nom"),
+        ({"form": "Name"}, "a Name cannot be read: missing .* 'name'"),
+        ({"form": "Double", "operand": None}, "Double is not in Plain"),
+    ],
+)
+def test_wrong_json_is_explained(data, message):
+    with pytest.raises(Violation, match=message):
+        from_json(data, Plain)
+
+
 def test_deep_programs_are_rewritten_and_survive_json():
     body = Name("x")
     for _ in range(20_000):
