@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from languages.egg import forms as e
 from languages.egg.values import FALSE, TRUE
-from languages.kit import Form
+from languages.kit import Form, remembered
 
 # Text, a form still to be laid out, or a change in the indentation of the lines to come.
 Part = str | Form | int
@@ -30,6 +30,7 @@ def show(form: Form) -> str:
     return "".join(text)
 
 
+@remembered  # The explorer prints every form, and then each form inside it.
 def layout(form: Form) -> list[Part]:
     match form:
         case e.Var(name):

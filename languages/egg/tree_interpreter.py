@@ -11,7 +11,7 @@ from functools import partial
 from typing import Any
 
 from languages.egg import forms as e
-from languages.execution.engine import Cell, Engine, Routine
+from languages.execution.engine import Cell, Code, Engine, Routine
 from languages.execution.faults import Fault
 from languages.execution.world import World
 from languages.kit import Form, children
@@ -34,8 +34,8 @@ class TreeInterpreter(ABC):
         """What a form does, as a function of the values of its children."""
 
     @abstractmethod
-    def condition(self, test: Any) -> tuple[Meaning, list[e.Expr]]:
-        """How to choose a branch: a function, and the expressions whose values it takes."""
+    def branch(self, test: Any, yes: Code, no: Code) -> None:
+        """Add the steps that go one way or the other."""
 
     def run(self) -> int:
         main = self.module.main
@@ -73,9 +73,8 @@ class TreeInterpreter(ABC):
                     self.perform(effect, None)
                 self.deliver(result, dest)
             case e.If(test, then, otherwise) | e.Branch(test, then, otherwise):
-                holds, operands = self.condition(test)
                 yes, no, done = code.label(), code.label(), code.label()
-                code.branch(test, holds, [self.cell(each) for each in operands], yes, no)
+                self.branch(test, yes, no)
                 for label, branch in ((yes, then), (no, otherwise)):
                     code.place(branch, label)
                     self.deliver(branch, dest)

@@ -5,12 +5,13 @@ from __future__ import annotations
 import operator
 from enum import Enum
 from itertools import islice
-from typing import Any
+from typing import Any, NoReturn
 
 from languages.egg import forms as e
 from languages.egg.structure import Structure, failure, spell
 from languages.egg.tree_interpreter import Meaning, TreeInterpreter
 from languages.egg.values import LARGEST, SMALLEST
+from languages.execution.engine import Code
 from languages.execution.world import World
 from languages.kit import Form
 
@@ -25,15 +26,16 @@ class Boolean(Enum):
     __str__ = __repr__
 
 
-class Elements(tuple[Any, ...]):
+class TracedTuple(tuple[Any, ...]):
+    """Slower than a plain tuple, but prints just enough of itself for a line of a trace."""
+
     def __repr__(self) -> str:
-        """Enough of the tuple for a line of a trace."""
         pieces = list(islice(spell(self, opened), 41))
         return "".join(pieces[:40]) + "..." * (len(pieces) > 40)
 
 
 FALSE, TRUE = Boolean.false, Boolean.true
-CLASSES = {"number": int, "boolean": Boolean, "tuple": Elements}
+CLASSES = {"number": int, "boolean": Boolean, "tuple": tuple}
 OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 OPERATORS |= {"<": operator.lt, ">": operator.gt}
 
@@ -50,8 +52,9 @@ class ValueInterpreter(TreeInterpreter):
     def constant(self, literal: e.Num | e.Bool) -> Any:
         return Boolean(literal.value) if isinstance(literal, e.Bool) else int(literal.value)
 
-    def condition(self, test: e.Expr) -> tuple[Meaning, list[e.Expr]]:
-        return is_true, [test]
+    def branch(self, test: e.Expr, yes: Code, no: Code) -> None:
+        step = "return {0} if frame[{2}] is {3} or frame[{2}] is not {4} and {5}() else {1}"
+        self.code.end(test, step, yes, no, self.cell(test), TRUE, FALSE, not_a_boolean)
 
     def meaning(self, form: Form) -> Meaning:
         match form:
@@ -66,11 +69,13 @@ class ValueInterpreter(TreeInterpreter):
                 return self.equal
             case e.Is(name):
                 wanted = CLASSES[name]
-                return lambda value: TRUE if type(value) is wanted else FALSE
+                return lambda value: TRUE if isinstance(value, wanted) else FALSE
             case e.Print():
                 return self.structure.print
+            case e.Tuple() if self.world.trace:
+                return lambda *elements: TracedTuple(elements)
             case e.Tuple():
-                return lambda *elements: Elements(elements)
+                return lambda *elements: elements
             case e.Index() | e.InBounds():
                 return element
             case e.Expect(name, _, error):
@@ -78,26 +83,24 @@ class ValueInterpreter(TreeInterpreter):
         raise TypeError(f"{type(form).__name__} has no meaning here")
 
     def equal(self, left: Any, right: Any) -> Boolean:
-        tuples = type(left) is Elements and type(right) is Elements
+        tuples = isinstance(right, tuple) and isinstance(left, tuple)
         return TRUE if (self.structure.equal(left, right) if tuples else left == right) else FALSE
 
 
 def opened(value: Any) -> tuple[Any, ...] | str:
-    return value if type(value) is Elements else repr(value)
+    return value if isinstance(value, tuple) else repr(value)
 
 
 def expectation(wanted: type, error: e.Error) -> Meaning:
     def expect(value: Any) -> None:
-        if type(value) is not wanted:
+        if not isinstance(value, wanted):
             raise failure(error)
 
     return expect
 
 
-def is_true(value: Any) -> bool:
-    if type(value) is not Boolean:
-        raise failure("expected a boolean")
-    return value is TRUE
+def not_a_boolean() -> NoReturn:
+    raise failure("expected a boolean")
 
 
 def arithmetic(exact: Meaning) -> Meaning:
@@ -121,7 +124,7 @@ def comparison(holds: Meaning) -> Meaning:
 
 
 def element(whole: Any, index: Any) -> Any:
-    if type(whole) is not Elements:
+    if not isinstance(whole, tuple):
         raise failure("expected tuple")
     if type(index) is not int:
         raise failure("expected number")

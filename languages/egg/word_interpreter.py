@@ -5,11 +5,11 @@ from __future__ import annotations
 import operator
 from functools import partial
 
-from languages.blocks.arithmetic import comparison, operation, signed
+from languages.blocks.arithmetic import operation, signed
 from languages.egg import forms as e
 from languages.egg.structure import failure
 from languages.egg.tree_interpreter import Meaning, TreeInterpreter
-from languages.execution.engine import Cell
+from languages.execution.engine import Cell, Code
 from languages.execution.faults import Fault
 from languages.execution.world import World
 from languages.kit import Form
@@ -28,17 +28,17 @@ class WordInterpreter(TreeInterpreter):
     def constant(self, literal: e.Word) -> int:
         return signed(literal.value, 32)
 
-    def condition(self, test: e.Test) -> tuple[Meaning, list[e.Expr]]:
-        return comparison(e.OPERATORS[test.op], "i32"), [test.left, test.right]
+    def branch(self, test: e.Test, yes: Code, no: Code) -> None:
+        step = f"return {{2}} if {spelled(test)} else {{3}}"
+        self.code.end(test, step, self.cell(test.left), self.cell(test.right), yes, no)
 
     def perform(self, form: Form, dest: Cell | None) -> None:
-        if not isinstance(form, e.Guard):
-            return super().perform(form, dest)
-        # Guards are so common that each is written in line. Python spells the tests as we do.
-        test = form.test
-        step = f"if not frame[{{0}}] {test.op} frame[{{1}}]: raise {{2}}({{3}})"
-        cells = self.cell(test.left), self.cell(test.right)
-        return self.code.add(form, step, *cells, failure, form.error)
+        if isinstance(form, e.Guard):
+            step = f"if not {spelled(form.test)}: raise {{2}}({{3}})"
+            cells = self.cell(form.test.left), self.cell(form.test.right)
+            self.code.add(form, step, *cells, failure, form.error)
+        else:
+            super().perform(form, dest)
 
     def meaning(self, form: Form) -> Meaning:
         match form:
@@ -61,6 +61,11 @@ class WordInterpreter(TreeInterpreter):
     def check_bounds(self, whole: int, index: int) -> None:
         if not 0 <= number(index) < self.heap.length(whole):
             raise failure("index too small" if index < 0 else "index too large")
+
+
+def spelled(test: e.Test) -> str:
+    """A test as part of a step, whose first two holes are its operands. Python has our signs."""
+    return f"frame[{{0}}] {test.op} frame[{{1}}]"
 
 
 def number(word: int) -> int:

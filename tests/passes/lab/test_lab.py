@@ -2,6 +2,7 @@
 
 import pytest
 
+from languages.execution.world import World
 from languages.kit.depth import NESTING_LIMIT
 from languages.lab import Lab, LabIR
 from languages.source import CompileError
@@ -39,6 +40,22 @@ def test_every_pass_keeps_the_result_on_every_target(checked, lang, text, result
 )
 def test_meaning(checked, lang, text, result):
     assert checked(text, lang).stdout == b"%d\n" % result
+
+
+def test_a_step_is_an_operator_an_assignment_or_the_return(compiled):
+    program, trace = compiled(AREA, "lab", until="parse"), []
+    world = World(trace=lambda stmt, changed: trace.append(changed))
+    assert world.run(program, Lab).steps == 9
+    assert trace == [{"side": 9}, {"gap": -5}, {}]
+    stopped = World(step_limit=1).run(program, Lab)
+    assert (stopped.ending, stopped.form.dest.name) == ("step limit", "gap")
+
+
+def test_an_unset_value_is_a_fault_only_as_the_result(compiled):
+    text = "int a; int b; b = a * 2;\nreturn %s;"
+    assert World().run(compiled(text % 1, "lab", until="parse"), Lab).ending == "exit"
+    outcome = World().run(compiled(text % "b", "lab", until="parse"), Lab)
+    assert (outcome.ending, outcome.form.at.line) == ("fault", 2)
 
 
 @pytest.mark.parametrize(
