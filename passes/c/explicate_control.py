@@ -1,9 +1,9 @@
 """Cut each function into basic blocks, with a branch for every part of a test.
 
-    if (a < b && c) x = 1;            start.1:  if a lt b goto and.4 else goto join.3
-    return x;                  =>     and.4:    if c ne 0 goto then.2 else goto join.3
-                                      then.2:   x = 1; goto join.3
-                                      join.3:   return x
+    if (a < b && c) x = 1;            start.1:  if a < b goto and.4 else goto join.2
+    return x;                  =>     and.4:    if c != 0 goto then.3 else goto join.2
+                                      then.3:   x = 1; goto join.2
+                                      join.2:   return x
 
 `representation` says what C's types and static data are in Blocks, and `operations` the rest.
 """

@@ -85,6 +85,7 @@ PROGRAMS = {
     "digraphs and __func__": ("", "int a<:1:> = <%sizeof __func__%>; return a<:0:>;", 5),
     "void arms": ("int n; void f(void) { n++; }", "n ? f() : (void)0; n || (f(), 0), n && (f(), 1); return n;", 2),
     "every header": (HEADERS + "struct s { char c; int i[2]; };", "char a[offsetof(struct s, i[1])]; assert(CHAR_MIN < 0); return sizeof a + isnan(NAN) + !!signbit(-0.0f) + div(7, 2).rem + isdigit('1');", 12),
+    "NAN is positive": ("#include <math.h>\ndouble kept = NAN;", "return isnan(kept) + 2 * signbit(kept) + 4 * signbit(NAN) + 8 * signbit(-NAN);", 9),
     "qsort is stable": ("#include <stdlib.h>\nstruct r { int key; char tag; } t[] = {{2, 1}, {1, 2}, {2, 3}, {1, 4}, {0, 5}}; int by(const void *a, const void *b) { return *(const int *)a - *(const int *)b; }", "qsort(t, 5, sizeof *t, by); return t[1].tag * 100 + t[4].tag * 10 + ((struct r *)bsearch(&(int){0}, t, 5, sizeof *t, by))->tag;", 235),
     "long double has a size": ("#include <stddef.h>\nunion { max_align_t most; char c; } a, b;", "a.c = 1; b = a; return b.c + _Alignof(max_align_t) + sizeof(long double);", 33),
     "POSIX's names are free": ("#include <stdio.h>\n#include <string.h>\nint index = 2; int getline(int n) { return n; }", "return getline(index);", 2),
