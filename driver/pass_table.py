@@ -78,7 +78,8 @@ OPTIMIZER = [
     *of("tagged", "forward_elements", "compare_words", "shortcut_equality"),
     *[*REMOVE_CHECKS, *of("optimize", "simplify_cfg", "eliminate_dead_code")],
     *UNPACK_TUPLES * 2,
-    *of("tagged", "merge_heap_checks", "unmark_calls", "retype_scalars"),
+    *of("tagged", "retype_scalars", "return_elements", "remove_unused_tuples"),
+    *of("tagged", "merge_heap_checks", "unmark_calls"),
     *[*TIDY, "optimize/memoize"],
     # Branches and arithmetic.
     *of("optimize", "number_values", "thread_jumps", "guess_signs", "apply_ranges"),
@@ -100,10 +101,11 @@ OPTIMIZER = [
     *of("optimize", "eliminate_dead_code", "eliminate_loads"),
     # Running a loop's rounds side by side.
     *of("loops", "close_forms", "unroll_and_jam", "vectorize"),
-    *of("loops", "flatten_branches", "carry_stores", "divide_by_invariants", "divert_accesses"),
-    *of("optimize", "convert_ifs", "simplify_cfg"),
+    *of("loops", "flatten_branches", "carry_stores", "divert_accesses"),
+    *of("optimize", "convert_ifs", "simplify_cfg", "regroup_extremes"),
     # Cheaper arithmetic, and then cheaper rounds.
-    *of("optimize", "inline_recursion", "guess_remainders", "divide_by_constants"),
+    *["optimize/guess_remainders", "loops/divide_by_invariants"],
+    *of("optimize", "inline_recursion", "divide_by_constants"),
     *of("optimize", "number_values", "reassociate"),
     *["loops/unroll", "optimize/eliminate_dead_code", "loops/reduce_strength"],
     # Towards the machine.

@@ -4,7 +4,8 @@
     flip:     y = neg x; goto join(y)           =>              z = y if x < 0 else x
     join(r):  ...                                               goto join(z)
 
-A test that stays the same throughout its loop is predicted well, and is left alone.
+A test that stays the same throughout its loop is predicted well, and is left alone. So is the test
+in a search for the best index, which seldom holds: each load of `a[best]` would wait for a choice.
 """
 
 from __future__ import annotations
@@ -19,8 +20,15 @@ from languages.blocks.flow import blocks_by_label, graph
 from languages.blocks.operands import atoms, jumps, substitute
 from languages.blocks.types import FLOATS, INTEGERS, type_of
 from languages.kit import here
-from passes.analysis.flow.definitions import defined_in, in_order, is_invariant
+from passes.analysis.flow.definitions import (
+    arguments,
+    defined_in,
+    definition,
+    in_order,
+    is_invariant,
+)
 from passes.analysis.flow.effects import is_speculable, pinned
+from passes.analysis.memory.addresses import place_in
 from passes.editing.cloning import rename_statements
 from passes.editing.edits import with_blocks
 from passes.editing.emitting import Code
@@ -64,7 +72,17 @@ def is_predictable(function: b.Function, block: b.Block) -> bool:
     assert type(block.end) is b.Branch
     loop = graph(function).loop_of.get(block.label)
     tested = block.end.left, block.end.right
-    return loop is not None and all(is_invariant(atom, loop, function) for atom in tested)
+    if loop is None:
+        return False
+    if all(is_invariant(atom, loop, function) for atom in tested):
+        return True
+    loads = [x for atom in tested if type(x := definition(atom, function)) is b.Load]
+    indices = {atom for load in loads for atom, _ in place_in(function, load).terms}
+    return any(  # One way hands such an index on to the next round, as it is.
+        type(arg) is b.Var and arg in indices and param in arguments(function).get(arg.name, ())
+        for jump in jumps(block.end)
+        for param, arg in zip(blocks_by_label(function)[jump.label].params, jump.args, strict=True)
+    )
 
 
 def arms(

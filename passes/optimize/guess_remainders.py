@@ -1,69 +1,75 @@
-"""Reduce a sum modulo a large constant with one subtraction, whenever that turns out to be enough.
+"""Reduce a sum modulo a number with one subtraction, whenever that turns out to be enough.
 
                                    s = x + y
-    s = x + y                      if s ult 2 * M goto small else large
-    r = s % M        =>     small: goto join(s - M if s >= M else s)
-                            large: goto join(s % M)        # cold
+    s = x + y                      t = s - m if s >= m else s
+    r = s % m        =>            if 0 <= t < m goto join(t) else large
+                            large: goto join(s % m)        # cold
                           join(r):
 
 Such a sum is nearly always one of two residues, so the branch is predicted, and the chain of
-dependent instructions has no multiplication left in it.
+dependent instructions has no multiplication or division left in it.
 """
 
 from __future__ import annotations
 
 from languages.blocks import forms as b
+from languages.blocks.types import type_of
 from languages.kit import fresh, here
 from passes.analysis.flow.definitions import definition
 from passes.editing.edits import with_blocks
 from passes.editing.emitting import Code, integer
 from passes.editing.optimization import optimization
 
-LARGE = 1 << 24
+LARGE = 1 << 10  # A smaller constant is as likely to pick a digit, or a case, from any number.
 
 
 @optimization
 def guess_remainders(function: b.Function) -> b.Function:
     blocks = []
     for block in function.blocks:
-        head, body = block, list[b.Stmt]()
+        head, code = block, Code()
         for stmt in () if block.cold else block.body:
             if type(stmt) is not b.Assign or not (found := modular_sum(stmt.value, function)):
-                body.append(stmt)
+                code.append(stmt)
                 continue
-            (x, modulus), join, here.at = found, fresh("join"), stmt.at
-            small, large = quick_way(x, modulus, join), slow_way(stmt.value, join)
-            ways = b.Jump(small.label), b.Jump(large.label)
-            test = b.Branch("ult", x, integer(2 * modulus, "i32"), *ways)
-            blocks += [head.set(body=body, end=test), small, large]
-            head, body = block.set(label=join, params=[stmt.dest]), []
+            join, here.at = fresh("join"), stmt.at
+            large = slow_way(stmt.value, join)
+            guess, bound = subtracted_once(*found, code)
+            test = b.Branch("ult", guess, bound, b.Jump(join, [guess]), b.Jump(large.label))
+            blocks += [head.set(body=code, end=test), large]
+            head, code = block.set(label=join, params=[stmt.dest]), Code()
         if head is not block:
-            blocks.append(head.set(body=body))
+            blocks.append(head.set(body=code))
     return with_blocks(function, blocks)
 
 
-def modular_sum(expr: b.Expr, function: b.Function) -> tuple[b.Atom, int] | None:
+def modular_sum(expr: b.Expr, function: b.Function) -> tuple[b.Atom, b.Atom] | None:
     """The dividend and the modulus, if the dividend is a sum and neither of its terms a product."""
 
-    def made_by(op: str, atom: b.Atom) -> b.Binary | None:
-        source = definition(atom, function)
-        return source if type(source) is b.Binary and source.op == op else None
+    def is_product(atom: b.Atom) -> bool:
+        return getattr(definition(atom, function), "op", None) == "mul"
 
-    match expr:
-        case b.Binary("rem", x, b.Int(m, "i32")) if LARGE <= m < 1 << 30 and m.bit_count() > 1:
-            total = made_by("add", x)
-            if total and not made_by("mul", total.left) and not made_by("mul", total.right):
-                return x, m
+    if type(expr) is not b.Binary or expr.op != "rem" or type_of(expr) not in ("i32", "i64"):
+        return None
+    modulus = expr.right
+    if type(modulus) is b.Int and (modulus.value < LARGE or modulus.value.bit_count() == 1):
+        return None
+    match definition(expr.left, function):
+        case b.Binary("add", x, y) if not is_product(x) and not is_product(y):
+            return expr.left, modulus
+        case b.Binary("mul", _, b.Int(2)):
+            return expr.left, modulus
     return None
+
+
+def subtracted_once(total: b.Atom, modulus: b.Atom, code: Code) -> tuple[b.Atom, b.Atom]:
+    """The guess, and the bound that it must be under. None is, if the modulus is negative."""
+    none = integer(0, type_of(modulus))
+    guess = code.let(b.Select("ge", total, modulus, code.op("sub", total, modulus), total))
+    return guess, code.atom(b.Select("lt", modulus, none, none, modulus))
 
 
 def slow_way(remainder: b.Expr, join: str) -> b.Block:
     code = Code()
     result = code.let(remainder)
     return b.Block(fresh("large"), code, b.Jump(join, [result]), cold=True)
-
-
-def quick_way(x: b.Atom, modulus: int, join: str) -> b.Block:
-    code = Code()
-    result = code.let(b.Select("ge", x, integer(modulus, "i32"), code.op("sub", x, modulus), x))
-    return b.Block(fresh("small"), code, b.Jump(join, [result]))

@@ -1,7 +1,7 @@
 """Ask Linux to back a SysY program's large arrays with huge pages.
 
     data a: 40000000 bytes                  function main():
-    function main():               =>           call @madvise(@a & -4096, 40000000, MADV_HUGEPAGE)
+    function main():               =>           call @madvise(@a & -65536, 40065536, MADV_HUGEPAGE)
         ...                                     ...
 
 The first touch of each page is a fault, and each page in use needs a place in the processor's small
@@ -16,7 +16,8 @@ from passes.editing.edits import with_blocks
 from passes.editing.emitting import Code, integer
 from passes.editing.optimization import informed_optimization
 
-PAGE, MADV_HUGEPAGE = 4096, 14
+MADV_HUGEPAGE = 14
+PAGE = 1 << 16  # The largest ordinary page, on AArch64. A request must start where a page does.
 LARGE = 1 << 20  # Half a huge page: neighbouring arrays can share one.
 
 
@@ -29,7 +30,7 @@ def request_huge_pages(function: b.Function, unit: b.Unit) -> b.Function:
     for datum in unit.data:
         if datum.size >= LARGE and not datum.pieces:
             start = code.op("and", b.Symbol(datum.name), -PAGE)
-            args = [start, integer(datum.size, word), integer(MADV_HUGEPAGE, "i32")]
+            args = [start, integer(datum.size + PAGE, word), integer(MADV_HUGEPAGE, "i32")]
             code.append(b.Call(None, b.Symbol("madvise"), args))
     entry = function.blocks[0]
     return with_blocks(function, [entry.set(body=[*code, *entry.body])]) if code else function

@@ -17,10 +17,11 @@ from languages.blocks import forms as b
 from languages.blocks.arithmetic import COMMUTATIVE, NEGATED, SWAPPED, signed
 from languages.blocks.builder import temporary
 from languages.blocks.operands import substitute
-from languages.blocks.types import INTEGERS, type_of
+from languages.blocks.types import INTEGERS, VECTORS, type_of
 from languages.kit import here
 from passes.analysis.flow.definitions import in_order
 from passes.analysis.flow.effects import COPIES
+from passes.analysis.loops.reductions import as_extreme
 from passes.analysis.numbers.folding import fold
 from passes.editing.edits import stand_in, with_blocks, with_body
 from passes.editing.optimization import optimization
@@ -198,6 +199,8 @@ class Simplifier:
             return select.then
         if not tested:
             return select.otherwise
+        if type_of(select) in VECTORS:
+            return as_extreme(select)
         match select.then, select.otherwise:
             case b.Int(1, "i32"), b.Int(0):
                 return b.Compare(tested.test, tested.left, tested.right)

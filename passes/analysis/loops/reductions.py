@@ -17,7 +17,8 @@ def as_extreme(expr: b.Expr) -> b.Expr:
     """A selection of the lesser or the greater of two integers, as a `Binary`."""
     match expr:
         case b.Select("lt" | "le" | "gt" | "ge" as test, left, right, then, otherwise):
-            if type_of(left) == "i32" and (then, otherwise) in ((left, right), (right, left)):
+            is_either = (then, otherwise) in ((left, right), (right, left))
+            if is_either and type_of(left).startswith("i32"):
                 return b.Binary("min" if (test[0] == "l") == (then == left) else "max", left, right)
     return expr
 

@@ -18,10 +18,10 @@ def optimized(checked, compiled):
     """Checks a program's result, and counts what is left in it after the last Egg-Eater pass."""
 
     def run(text, result):
-        behaviour = checked(text, "egg", until="retype-scalars", level=2)
+        behaviour = checked(text, "egg", until="unmark-calls.2", level=2)
         assert (behaviour.message or behaviour.stdout.decode().splitlines()[-1]).endswith(result)
         left = Counter()
-        for form in descendants(compiled(text, "egg", until="retype-scalars", level=2)):
+        for form in descendants(compiled(text, "egg", until="unmark-calls.2", level=2)):
             match form:
                 case b.Guard(error=name) | b.Call(callee=b.Symbol(name), collects=False):
                     left[name.removeprefix("egg_").partition(".")[0]] += 1

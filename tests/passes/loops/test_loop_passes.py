@@ -355,3 +355,10 @@ def test_a_vector_loop_over_a_partly_set_array_is_not_blamed(checked, compiled):
         }"""
     assert "i32x4" in repr(compiled(program, "sysy", until="vectorize", level=2))
     assert checked(program, "sysy", stdin=b"64", level=2).stdout == b"13161"
+
+
+@pytest.mark.parametrize("test", ["<", ">="])
+def test_the_extreme_of_three_takes_the_late_one_last(effect, test):
+    body = "t = b[i]; int u = a[i]; if (s ? t) t = s; if (t ? u) u = t; s = u + 1 - i % 3;"
+    program = counting(body.replace("?", test).replace("t = b", "int t = b"))
+    assert effect("regroup-extremes", program, *rows(), target="armv7").changed

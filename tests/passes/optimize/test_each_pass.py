@@ -104,3 +104,11 @@ def test_only_functions_that_we_alone_call_change_their_convention(compiled):
         for function in optimized(compiled, text).functions
     }
     assert conventions == {"own": "internal", "lent": "c", "exported": "c", "f": "c"}
+
+
+def test_a_search_for_the_best_index_keeps_its_branch(compiled):
+    text = """int f(int *a, int n) {
+                  int m = 0; for (int j = 1; j < n; j++) if (a[j] < a[INDEX]) m = j; return m; }"""
+    for index, selects in [("m", False), ("0", True)]:
+        shown = Blocks.show(optimized(compiled, text.replace("INDEX", index), target="armv7"))
+        assert bool(re.search(r"= (j|m)\S* if ", shown)) == selects

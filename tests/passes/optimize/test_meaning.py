@@ -30,6 +30,12 @@ PROGRAMS = {
            to[p - in] = 2; show(out[3]); to[p - base] = 4; show(out[3]); }""",
         "0 2 4",
     ),
+    "sums modulo a variable, of either sign": (
+        """static volatile int x[] = {3, 6, 13, -9, 3, -9, 2147483646, 9};
+           static volatile int m[] = {7, 7, 7, 7, -3, -7, 2147483647, -2147483647 - 1};
+           int main() { for (int i = 0; i < 8; i++) show((x[i] + 1) % m[i]); }""",
+        "4 0 0 -1 1 -1 0 10",
+    ),
     "irreducible flow": (
         """static int cell; int main() { int i = 0; cell = 1; if (opaque(1)) goto middle;
            top: cell += i; middle: i += cell; if (i < 50) goto top; show(i); show(cell); }""",
