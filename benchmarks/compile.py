@@ -22,7 +22,7 @@ from driver.errors import Failure
 from driver.processes import scratch_folder
 from driver.toolchain.linking import prepare, runtime_objects
 
-MOST_LINES_FOR_PPCI = 5_000
+PPCI, MOST_LINES_FOR_PPCI = "ppci-cc", 5_000
 ENOUGH_STEPS = 10**9
 
 # Dumps are taken where instructions have been chosen, as programs are largest from there on.
@@ -38,6 +38,7 @@ COMMANDS = {
     "check": f"check {{source}} --steps {ENOUGH_STEPS}",
     "explore": f"explore {{source}} --steps {ENOUGH_STEPS} -o {{out}}",
 }
+CHECKING = ["check", "explore"]  # These run the program after each pass, so get a shorter one.
 
 
 class Sweep(NamedTuple):
@@ -49,7 +50,8 @@ class Sweep(NamedTuple):
 
 
 SWEEPS = {
-    "commands": Sweep(commands=list(COMMANDS)),
+    "commands": Sweep(commands=[name for name in COMMANDS if name not in CHECKING]),
+    "checking": Sweep(commands=CHECKING, lines=[1, 500]),
     "targets": Sweep(targets=[each for each in options.MACHINES if each != "x86-64"]),
     "growth": Sweep(langs=["c"], lines=[2_000, 20_000]),
 }
@@ -77,8 +79,11 @@ def main(argv: list[str]) -> int:
 
 
 def time_sweep(sweep: Sweep, seconds: float) -> None:
-    table = Table("program", "lines", *sweep.commands, "most MiB", "ppci", "vs ppci", width=6)
-    for lang, target, level, lines in product(*sweep[1:]):
+    has_peer = "assembly" in sweep.commands and "x86-64" in sweep.targets and shutil.which(PPCI)
+    peer_headings = ["ppci", "vs ppci"] if has_peer else []
+    table = Table("program", "lines", *sweep.commands, "most MiB", *peer_headings, width=6)
+    programs = product(sweep.langs, sweep.targets, sweep.levels, sweep.lines)
+    for lang, target, level, lines in programs:
         if {"compile", "run", "check"}.intersection(sweep.commands):
             prepare(options.Options(target=target))  # Only a first use builds these.
             runtime_objects(lang, target, "")
@@ -89,9 +94,8 @@ def time_sweep(sweep: Sweep, seconds: float) -> None:
                 name: fastest(partial(run_driver, name, source, target, level), seconds)
                 for name in sweep.commands
             }
-            peer = ["", ""]
-            is_comparable = (lang, target) == ("c", "x86-64") and lines <= MOST_LINES_FOR_PPCI
-            if is_comparable and "assembly" in ours and shutil.which("ppci-cc"):
+            peer = [""] * len(peer_headings)
+            if has_peer and (lang, target) == ("c", "x86-64") and lines <= MOST_LINES_FOR_PPCI:
                 theirs = fastest(partial(run_ppci, source, level), seconds).wall
                 peer = [f"{theirs:.2f}", f"{theirs / ours['assembly'].wall:.1f}"]
         table.row(
@@ -120,7 +124,7 @@ def run_driver(name: str, source: Path, target: str, level: int) -> Measurement:
 
 def run_ppci(source: Path, level: int) -> Measurement:
     flags = ["-m", "x86_64", "-S", f"-O{level}"]
-    return succeed(["ppci-cc", *flags, source, "-o", source.with_name("out")], memory=True)
+    return succeed([PPCI, *flags, source, "-o", source.with_name("out")], memory=True)
 
 
 def fastest(run: Callable[[], Measurement], seconds: float) -> Measurement:
