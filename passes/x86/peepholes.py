@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from languages.machine.effects import leaves
 from languages.machine.forms import Imm, Instr, Mem, Reg
 from languages.targets import target_record
+from languages.targets.x86.flags import CONDITIONS
 from passes.backend.peephole_rules import Ahead, Rules
 
 rules = Rules()
@@ -41,6 +43,14 @@ def flags_from_arithmetic(step: Instr, test: Instr, ahead: Ahead) -> list[Instr]
     if branches_on_zero and list(test.args) == [step.args[0]] * 2:
         return [step.set(op=f"{step.op}.testing")]
     return None
+
+
+@rules.rule("cmpl cmpq testl testq ucomiss ucomisd", " ".join(f"set{name}" for name in CONDITIONS))
+def zero_before_setting(compare: Instr, setting: Instr, ahead: Ahead) -> list[Instr] | None:
+    """Writing a register's low byte waits for the rest of it, unless that has just been cleared."""
+    if setting.args[0] in leaves(compare):
+        return None
+    return [Instr("xorl.zero", setting.args), compare, setting.set(op=f"{setting.op}.low")]
 
 
 @rules.rule("movl", "addl subl shll")

@@ -68,17 +68,21 @@ def conditional_instructions(x: Operands) -> list[Opcode]:
 def on_condition(x: Operands, name: str, opposite: str) -> list[Opcode]:
     holds = CONDITIONS[name]
 
+    def set_low_byte(old: int, flags: Flags) -> int:
+        return old & ~0xFF | holds(flags)
+
     def set_and_widen(args: Sequence[Any], texts: list[str]) -> str:
         byte, whole = texts[0].split()
         return f"set{name} {byte}\nmovzbl {byte}, {whole}"
 
-    both_names = x.register("u8").written._replace(
-        kind="i32", show=lambda operand, show: f"{show(operand, 'u8')} {show(operand, 'i32')}"
-    )
+    result = x.register("u8")._replace(kind=x.word)
+    low_byte = result.updated._replace(show=lambda reg, show: show(reg, "u8"))
+    both = result.written._replace(show=lambda reg, show: f"{show(reg, 'u8')} {show(reg, 'i32')}")
     jump = Opcode(f"j{name}", f"j{name} {{0}}", [DESTINATION], holds, READS_FLAGS, flow="branch")
     opcodes = [
         jump._replace(opposite=f"j{opposite}"),
-        Opcode(f"set{name}", set_and_widen, [both_names], holds, READS_FLAGS),
+        Opcode(f"set{name}", set_and_widen, [both], holds, READS_FLAGS),
+        Opcode(f"set{name}.low", f"set{name} {{0}}", [low_byte], set_low_byte, READS_FLAGS),
     ]
     for type in x.integers:
         operands = x.register(type).copied.updated, x.place(type).copied

@@ -80,3 +80,11 @@ def test_x86_branches_on_only_the_zero_flag_of_a_sum(compiled, checked, test, te
     assert sum(instr.op == "testl" for instr in code) == tests
     assert checked(text, "sysy", stdin=b"3 -3", level=2).stdout == b""
     assert checked(text, "sysy", stdin=b"3 4", level=2).stdout == b"7"
+
+
+def test_x86_clears_a_register_before_a_comparison_sets_its_low_byte(compiled, checked):
+    text = "int main() { int x = getint(); putint(x < 5); putint(x); return 0; }"
+    ops = [instr.op for instr in instructions(main_of(compiled(text, "sysy", level=2)))]
+    at = ops.index("setl.low")
+    assert ops[at - 2 : at] == ["xorl.zero", "cmpl"]
+    assert checked(text, "sysy", stdin=b"-300", level=2).stdout == b"1-300"
