@@ -22,15 +22,14 @@ def tokens(text: str, pattern: re.Pattern[str], keywords: Container[str]) -> Ite
 
     Let it find a stray character too: the parser can then say what it wanted in its place.
     """
-    end = Position(1, 1)
+    last = Token("", "", Position(1, 1))
     for number, line in enumerate(text.split("\n"), start=1):
         for found in pattern.finditer(line):
             word, group = found[0], found.lastgroup
             if group != "SPACE":
                 kind = group if group and word not in keywords else word
-                yield Token(kind, word, Position(number, found.start() + 1))
-                end = Position(number, found.end() + 1)
-    yield Token("END", "", end)
+                yield (last := Token(kind, word, Position(number, found.start() + 1)))
+    yield Token("END", "", Position(last.at.line, last.at.column + len(last.text)))
 
 
 class Cursor:
