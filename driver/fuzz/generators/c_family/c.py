@@ -31,6 +31,7 @@ NEVER_NEGATIVE = ("n", "m", "l")  # The bounds in `shapes.py`.
 class CWriter(Writer):
     integers, floats, statements = C_INTEGERS, C_FLOATING, C_STATEMENTS
     operators = ("+", "+", "-", "-", "*", "*", "&", "|", "^")
+    scalings = ("*", "/", "<<", ">>")
     no_parameters = "void"
 
     def __init__(self, dice: Dice) -> None:

@@ -95,46 +95,35 @@ def obscure(w: Writer, pointer: str, type: Array) -> None:
     w.emit(f"{w.declaration(type, f'volatile {hidden}')} = {pointer};", f"{pointer} = {hidden};")
 
 
-def two_pointers(w: Writer) -> tuple[str, str, Array] | None:
-    """Into arrays of scalars, which may overlap."""
-    found = w.place(lambda type: isinstance(type, Array) and is_scalar(type.element), "address")
+def pointer_walk(w: Writer) -> bool | None:
+    """Copy between arrays that may overlap: by elements, by bytes or with the library."""
+    found = w.place(lambda type: isinstance(type, Array) and is_scalar(type.element), "address", 0)
     if w.scope.pure or not found or not isinstance(array := found[1], Array):
         return None
-    type = Array(array.element, max(1, array.length - 2), pointer=True)
+    dice, type = w.dice, Array(array.element, max(1, array.length - 2), pointer=True)
     if not w.can_repeat(type.length):
         return None
-    to, source = w.dice.name("q"), w.dice.name("q")
-    for name in (to, source):
-        w.emit(f"{w.declaration(type, name)} = {w.address(type)};")
-        if w.dice.chance(0.3):
+    to, source = dice.name("q"), dice.name("q")
+    start = w.advanced(found[0], dice.between(0, array.length - type.length))
+    for name, text in ((to, start), (source, w.address(type))):
+        w.emit(f"{w.declaration(type, name)} = {text};")
+        if dice.chance(0.4):
             obscure(w, name, type)
-    return to, source, type
-
-
-def pointer_walk(w: Writer) -> bool | None:
-    if not (found := two_pointers(w)):
-        return None
-    to, source, type = found
-    start = f"{w.declaration(type, 'end')} = {to} + {type.length}"
-    with w.block(f"for ({start}; {to} {w.dice.pick(['<', '!='])} end; )"):
-        w.scope.repeats *= type.length
-        w.emit(f"*{to}++ {w.dice.pick(['=', '+=', '-='])} *{source}++ + {w.dice.between(0, 3)};")
-    return True
-
-
-def byte_copy(w: Writer) -> bool | None:
-    """A write that is not of its array's type, between two reads that are."""
-    if not (found := two_pointers(w)):
-        return None
-    to, source, type = found
-    size = f"{w.dice.between(1, type.length)} * sizeof *{to}"
-    walk = f"for (char *from = (char *) {source}, *at = from; at < from + {size}; at++)"
+    size = f"{type.length} * sizeof *{to}"
+    walk = f"for ({w.declaration(type, 'end')} = {to} + {type.length}; {to} %s end; )"
+    step = f"*{to}++ {dice.pick(['=', '+=', '-='])} *{source}++ + {dice.between(0, 3)};"
+    bytewise = f"for (char *from = (char *) {source}, *at = from; at < from + {size}; at++)"
     choices = [
+        f"{walk % '<'} {step}",
+        f"{walk % '!='} {step}",
+        f"{bytewise} ((char *) {to})[at - from] = *at;",
         f"memmove({to}, {source}, {size});",
         f"memset({to}, 0, {size});",
-        f"{walk} ((char *) {to})[at - from] = *at;",
     ]
-    return between_loads(w, lambda: w.emit(w.dice.pick(choices)), type.element)
+    with between_loads(w, f"{found[0]}[{dice.between(0, type.length - 1)}]", type.element):
+        w.emit(dice.pick(choices))
+    w.cost += w.scope.repeats * type.length
+    return True
 
 
 def switch(w: Writer) -> bool | None:
@@ -254,8 +243,7 @@ C_STATEMENTS: Productions[bool] = {
     compound_assignment: 5,
     side_effect: 2,
     pointer: 3,
-    pointer_walk: 1,
-    byte_copy: 1.5,
+    pointer_walk: 3,
     switch: 1.5,
     forward_goto: 1,
     loop_with_two_entries: 0.7,

@@ -28,7 +28,7 @@ from driver.fuzz.generators.c_family.writer import Writer, plus
 MARGIN = 5  # No counter comes nearer than this to an end of its array.
 SLACK = 9  # Room at the end of a vector, for a pointer that starts further on.
 # How far the short and the long counters go. A long loop is only ever nested with a short one.
-EXTENTS = [(16, 16), (22, 50), (29, 29), (29, 70), (46, 46), (16, 130), (13, 290), (13, 290)]
+EXTENTS = [(16, 16), (22, 50), (29, 29), (29, 70), (46, 46), (46, 46), (20, 130), (15, 290)]
 BUDGET = 24_000  # How many statements all the calls of one routine may run.
 MATRICES, VECTORS = ["a", "b"], ["u", "v", "w"]
 Blanks = Mapping[str, Sequence[str]]  # What each word of a shape may become.
@@ -42,6 +42,8 @@ class NumericProgram:
         self.row = Array(self.element, self.long + self.dice.pick([0, 0, 300]))
         self.vector = Array(self.element, 1, pointer=True)
         self.irregularity = self.dice.pick([0, 0.15, 0.3, 0.5])
+        self.intrusiveness = self.dice.pick([0, 0.25, 0.4, 0.5])
+        self.long_counter = "e"  # In the shape that is being written.
 
     def write(self, size: int) -> None:
         w = self.w
@@ -111,13 +113,12 @@ class NumericProgram:
         own, shared = (["pa", "pb"], ["pu", "pv"]), (MATRICES, VECTORS)
         matrices, vectors = dice.pick([own, shared, (own[0] + shared[0], own[1] + shared[1])])
         loops = shapes.LOOPS + shapes.INTEGER_LOOPS * (not self.element.floating)
+        kinds = [*[shapes.NESTS] * 5, *[loops] * 6, shapes.CALLS]
         function = Function(dice.name("f"), tuple(params), None, pure=False)
         with function_body(w, function, w.qualifiers(of_function=True)):
             w.emit(*[f"{self.element.name} {each} = {dice.between(0, 9)};" for each in "st"])
             for _ in range(dice.pick([1, 2, 2])):
-                steady = {"A": [dice.pick(matrices)], "U": [dice.pick(vectors)], "_": []}
-                shape = dice.pick(dice.pick([*[shapes.NESTS] * 5, *[loops] * 6, shapes.CALLS]))
-                self.nest(shape, {**steady, "M": matrices, "V": vectors})
+                self.write_shape(dice.pick(dice.pick(kinds)), matrices, vectors)
             for each, type in (("s", self.element), ("t", self.element), ("x", INT)):
                 if dice.chance(0.8):
                     w.print(each, type)
@@ -149,13 +150,22 @@ class NumericProgram:
 
     # From a shape to text.
 
+    def write_shape(self, shape: Shape, matrices: list[str], vectors: list[str]) -> None:
+        pick, text = self.dice.pick, str(shape)
+        cells = re.findall(r"[AM](?:\[[ijkre]\]){2}|[UV]\[[ijkre]\]", text) or ["A[_][_]"]
+        arrays = {"A": [pick(matrices)], "M": matrices, "U": [pick(vectors)], "V": vectors}
+        self.long_counter = "e" if "'e'" in text else pick("eij")
+        self.nest(shape, {**arrays, "X": cells, "_": []})
+
     def nest(self, shape: Shape, blanks: Blanks) -> None:
         if isinstance(shape, str):
             self.w.emit(self.filled(shape, blanks))
             return
         letter, *body = shape
         assert isinstance(letter, str)
-        while self.dice.chance(self.irregularity):
+        if self.dice.chance(0.3) and not all(isinstance(part, str) for part in body):
+            body.append(f"w[{letter}] = t;")  # What an inner loop leaves behind matters too.
+        while self.dice.chance(self.intrusiveness):
             body.insert(self.dice.between(0, len(body)), self.dice.pick(shapes.INTRUDERS))
         with self.counting(letter, blanks["_"]) as counter:
             for part in body:
@@ -164,11 +174,13 @@ class NumericProgram:
     @contextmanager
     def counting(self, letter: str, outer: Sequence[str]) -> Iterator[str]:
         """A loop. Gives the text of an index that stays within the margins."""
-        dice, counter, low = self.dice, self.dice.name(letter), str(MARGIN)
-        most = {"e": self.long, "r": 2 * MARGIN + dice.between(1, 3)}.get(letter, self.short)
-        high = "l" if letter == "e" else dice.pick("nnm")
+        dice, is_long = self.dice, letter == self.long_counter
+        counter, low = dice.name("e" if is_long else letter), str(MARGIN)
+        extent, high = (self.long, "l") if is_long else (self.short, dice.pick("nnm"))
+        if letter == "r":
+            extent = 2 * MARGIN + dice.between(1, 3)
         if letter == "r" or dice.chance(0.15):
-            high = str(most - MARGIN)
+            high = str(extent - MARGIN)
         if outer and "e" not in outer[-1] and dice.chance(self.irregularity / 2):  # A triangle.
             self.w.emit(f"int {(diagonal := dice.name('d'))} = {outer[-1]};")
             low, high = dice.pick([(diagonal, high), (f"{diagonal} + 1", high), (low, diagonal)])
@@ -188,7 +200,7 @@ class NumericProgram:
                 ]
             )
         with self.w.loop(counter, start, f"{counter} {test}", step):
-            self.w.scope.repeats *= most - 2 * MARGIN
+            self.w.scope.repeats *= extent - 2 * MARGIN
             yield index
 
     def filled(self, text: str, blanks: Blanks) -> str:
@@ -205,11 +217,12 @@ class NumericProgram:
                 return literal(w)
             case "D":
                 return constant_divisor(w)
+            case "SCALE":
+                return f"{dice.pick(w.scalings)} {dice.pick([1, 2, 2, 3, 4, 8, 16])}"
             case "T":
                 return self.element.name
             case "X":
-                cells = ["A[_][_]"] * 3 + ["M[_][_]", "A[_][p]", "A[p][_]", "U[_]", "V[_]", "U[p]"]
-                return self.filled(dice.pick(cells), blanks)
+                return self.neighbour(blanks)
             case "G":
                 return self.filled(f"g({dice.between(3, 7)}, {dice.pick('sCC')}, V)", blanks)
             case "LEAVE":
@@ -218,3 +231,12 @@ class NumericProgram:
                 shift = dice.pick([-4, -2, -1, -1, 1, 1, 2, 4]) * dice.chance(self.irregularity)
                 return f"[{plus(dice.pick(blanks[word[1]]), shift)}]"
         return dice.pick(blanks.get(word, [word]))
+
+    def neighbour(self, blanks: Blanks) -> str:
+        """Mostly a cell beside one that the shape uses: where a dependence is easily missed."""
+        dice = self.dice
+        cell = dice.pick(blanks["X"] if dice.chance(0.8) else ["M[_][_]", "V[_]", "U[p]"])
+        array, *letters = re.findall(r"\w", cell)
+        indices = [dice.pick(blanks.get(letter, ["p"])) for letter in letters]
+        shifted = [f"[{plus(index, dice.pick([-1, -1, 0, 0, 1, 1, 2]))}]" for index in indices]
+        return dice.pick(blanks[array]) + "".join(shifted)

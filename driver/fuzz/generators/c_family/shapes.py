@@ -2,11 +2,12 @@
 
 i j k   counters over a matrix          M V     any matrix, any vector
 r       a counter over a few rows       A U     the same one throughout a shape
-e       a counter over a long vector    X       any cell that the counters in scope reach
+e       a counter over a long vector    X       a cell near one that the shape uses
 _       any counter in scope            G       a call of the recursive function
 s t     variables of the element type   T       that type
 n m l   the counters' bounds            OP TEST any operator, any comparison
 p x     an index, any integer           C D     any constant, any divisor
+LEAVE   a jump out of the round         SCALE   a multiplication, division or shift by a constant
 """
 
 # A statement, or a counter followed by its loop's body.
@@ -15,10 +16,10 @@ Shape = str | tuple["Shape", ...]
 NESTS: list[Shape] = [
     ("j", ("i", "A[i][j] = A[i][j] OP M[i][j];")),
     ("j", ("i", "A[i][j] = A[i - 1][j + 1] OP A[i][j - 1];")),
-    ("j", ("i", "t = A[i][j];", "A[i][j] = V[j] + i;")),
+    ("j", ("i", "t = X;", "A[i][j] = V[j] + i;")),
     ("j", ("i", "s = s + M[i][j];")),
     ("j", ("i", "U[j] = U[j] + M[i][j] * V[i];")),
-    ("j", "s = C;", ("i", "s = s + A[i][j];", "A[i][j] = s;"), "V[j] = t;"),
+    ("j", "s = C;", ("i", "s = s + A[i][j];", "A[i][j] = s;")),
     ("j", "t = V[j];", ("i", "M[i][j] = t OP M[i][j];")),
     ("i", ("j", "M[i][j] = M[j][i];")),
     ("i", ("e", "M[i][e] = M[e][i];")),
@@ -40,8 +41,9 @@ NESTS: list[Shape] = [
     ("i", ("j", "if (j < i) s = s + 1; else A[i][j] = M[j][i];")),
     ("i", ("j", "V[j] = V[j] OP M[j][i];")),
     ("i", ("j", "if (n != m) s = s + M[i][j] + x % 99 / (n - m);")),
-    ("j", ("i", "X = X OP X;")),
-    ("j", "t = X;", ("i", "t = t OP X;"), "X = t;"),
+    ("j", ("i", "A[i][j] = X OP X;")),
+    ("j", "s = X;", ("i", "s = s OP A[i][j];"), "X = s;"),
+    ("j", "s = C;", ("i", "t = X;", "s = s + A[i][j];", "A[i][j] = s;"), "V[j] = t;"),
 ]
 LOOPS: list[Shape] = [
     ("e", "if (e TEST n) V[e] = V[e] OP C;"),
@@ -71,7 +73,8 @@ LOOPS: list[Shape] = [
     ("e", "x = x + e * C + p;"),
     ("e", "x = (x + e) % D;"),
     ("e", "x = (x + p) % D;"),
-    ("e", "x = x / D;"),
+    ("e", "x = x SCALE;"),
+    ("r", "x = x SCALE;"),
     ("e", "if (x % 2) V[e] = V[e] + p / (x % 2);"),
     ("e", "if (x >= 0 && x < l) s = s + V[x];", "V[e] = s;"),
     ("e", "T own[4] = {C, C, C};", "V[e] = own[e % 4];"),
@@ -127,5 +130,6 @@ RECURSIVE_CASES = [
     "t = g(d - 2, s, pu); if (t TEST C) return t; return g(d - 1, t, pu);",
     "T own[8] = {s, d, pu[1]}; t = g(d - 1, s, own); s = g(d - 2, s, own); return t - s;",
     "t = g(d - 1, s, pu); return t OP s;",
+    "if (s TEST C) t = g(d - 1, s, pu); else t = s; return t;",
     "t = pu[1]; s = g(d - 1, s OP d, pu); return t OP s;",
 ]

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from driver.fuzz.generators.c_family.expressions import (
     COMPARISONS,
@@ -26,7 +27,7 @@ from driver.fuzz.generators.c_family.model import (
     scalars_in,
 )
 from driver.fuzz.generators.c_family.variables import array_type, declare, observing
-from driver.fuzz.generators.c_family.writer import Use, Writer
+from driver.fuzz.generators.c_family.writer import Writer
 from driver.fuzz.generators.dice import Productions
 
 DEEPEST = 5
@@ -88,33 +89,25 @@ def rotation(w: Writer) -> bool | None:
     return True
 
 
-def cell(w: Writer, wanted: Callable[[Type], bool], use: Use) -> tuple[str, Type] | None:
-    """A place that is in an array, or behind a pointer."""
-    everything = w.scope.variables
-    w.scope.variables = tuple(each for each in everything if isinstance(each.type, Array))
-    found = w.place(wanted, use)
-    w.scope.variables = everything
-    return found
-
-
-def between_loads(w: Writer, write: Callable[[], None], type: Type) -> bool:
+@contextmanager
+def between_loads(w: Writer, place: str, type: Type) -> Iterator[None]:
     """Whether the second load may reuse the first depends on what is written in between."""
-    if loaded := cell(w, lambda each: each == type, "read"):
-        before = declare(w, type, loaded[0]).name
-        write()
-        w.emit(f"{before} = {before} * 2 + {loaded[0]};")
-    return True
+    before = declare(w, type, place).name
+    yield
+    w.emit(f"{before} = {before} * 2 + {place};")
 
 
 def store_between_loads(w: Writer) -> bool | None:
-    if not (stored := cell(w, is_scalar, "write")):
+    arrays = [each for each in w.scope.variables if isinstance(each.type, Array)]
+    everything, w.scope.variables = w.scope.variables, tuple(arrays)
+    loaded, stored = w.place(is_scalar), w.place(is_scalar, "write")
+    w.scope.variables = everything
+    if not loaded or not stored:
         return None
-
-    def write() -> None:
+    with between_loads(w, *loaded):
         if w.dice.chance(0.6) or not call_statement(w):
             w.emit(f"{stored[0]} = {w.number(stored[1], 1)};")
-
-    return between_loads(w, write, stored[1])
+    return True
 
 
 def branch(w: Writer) -> bool | None:

@@ -15,6 +15,7 @@ from driver.fuzz.generators.c_family.writer import Writer, plus
 class SysYWriter(Writer):
     integers, floats, statements = INTEGERS, FLOATING, {**STRAIGHT, **LOOPS}
     operators = ("+", "+", "-", "*")
+    scalings = ("*", "/")
     no_parameters = ""
     has_named_extent = False
 

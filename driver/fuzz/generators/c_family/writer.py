@@ -44,6 +44,7 @@ class Writer(ABC):
     floats: ClassVar[Productions[str]]
     statements: ClassVar[Productions[bool]]
     operators: ClassVar[tuple[str, ...]]  # Those on integers that are defined for all operands.
+    scalings: ClassVar[tuple[str, ...]]  # Those that are defined for a small positive constant.
     no_parameters: ClassVar[str]
 
     def __init__(self, dice: Dice) -> None:

@@ -6,14 +6,18 @@ from driver.fuzz.generators.dice import bare
 from driver.fuzz.generators.egg.model import SMALL, Type
 from driver.fuzz.generators.egg.writer import Writer
 
-# Each recursive one allocates, so that its caller's half-made values must survive a collection.
 LIBRARY = {
+    # These allocate nothing, so their results may be remembered, but only until a collection.
+    "ways": "(n, pair): if n < 2: pair[n] else: ways(n - 1, pair) + ways(n - 2, pair)",
+    "vote": "(n, a, b): if n < 2: a else: if isnum(vote(n - 1, b, a)): vote(n - 2, b, a) else: b",
+    "total": "(n, all, sum): if n < 1: sum else: total(n - 1, all, sum + all[n - 1])",
+    "same": "(n, a, b): if n < 1: a == b else: same(n - 1, b, a)",
     "choose": "(test, a, b): if test: a else: b",
     "first": "(pair): pair[0]",
+    # These allocate, so their callers' half-made values must survive a collection.
     "boxed": "(n, x): if n < 1: x else: (boxed(n - 1, x), n)[0]",
     "swapped": "(n, pair): if n < 1: pair else: swapped(n - 1, (pair[1], pair[0]))",
     "kept": "(n, old, new): if n < 1: old[0] else: kept(n - 1, new, (old[0], old))",
-    "same": "(n, a, b): if n < 1: a == b else: same(n - 1, b, a)",
     "upto": "(n): if n < 1: false else: (n, upto(n - 1))",
     "append": "(a, b): if istuple(a): (a[0], append(a[1], b)) else: b",
     "reverse": "(a, done): if a == false: done else: reverse(a[1], (a[0], done))",
@@ -34,11 +38,17 @@ def generic_call(w: Writer, type: Type, depth: int) -> str:
     count, other = dice.between(0, 5), w.type(1)
     choices = [
         lambda: call("choose", one("bool"), one(type), one(type)),
+        lambda: call("vote", count, one(type), one(type)),
         lambda: call("first", one((type, other))),
         lambda: call("boxed", count, one(type)),
         lambda: call("swapped", count, one((type, other))) + f"[{count % 2}]",
         lambda: call("kept", count, one((type,)), one((type, other))),
     ]
+    if isinstance(type, int) and type > SMALL:
+        choices += [
+            lambda: call("ways", count, one((SMALL, SMALL))),
+            lambda: call("total", count, one((SMALL,) * 5), 0),
+        ] * 2
     if type == "bool":
         choices += [lambda: call("same", count, one(other), one(other))] * 3
     if type == "list":
