@@ -15,6 +15,7 @@ from __future__ import annotations
 import heapq
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 
 from languages.analysis.sets import DisjointSets
 from languages.kit import rewrite
@@ -41,7 +42,7 @@ def allocate_registers(procedure: Procedure) -> Procedure:
     moves.sort(key=lambda move: -move[0])
 
     def colours(without: Sequence[str]) -> dict[str, str]:
-        colouring = Colouring(procedure, weights(procedure, frequency), without)
+        colouring = Colouring(procedure, frequency, without)
         for move in moves:
             colouring.coalesce(*move)
         return colouring.select(colouring.simplify(), moves)
@@ -54,12 +55,11 @@ def allocate_registers(procedure: Procedure) -> Procedure:
 
 class Colouring:
     def __init__(
-        self, procedure: Procedure, weight: dict[str, float], without: Sequence[str]
+        self, procedure: Procedure, frequency: dict[str, float], without: Sequence[str]
     ) -> None:
-        target, self.weight = target_record(), weight
+        target, self.procedure, self.frequency = target_record(), procedure, frequency
         banks = {bank: target.registers(procedure, bank) for bank in target.allocatable}
         self.callee_saved = set(target.conventions[procedure.convention].saved)
-        self.brief = short_lived(procedure)
         self.neighbours: dict[str, set[str]] = {}
         self.choices: dict[str, list[str]] = {}  # The registers that a node could have, best first.
         for node in procedure.graph or ():
@@ -96,9 +96,6 @@ class Colouring:
         neighbours[one] |= neighbours.pop(other)
         self.merged.merge(one, other)
         self.choices[one] = choices
-        self.weight[one] += self.weight[other]
-        if other not in self.brief:
-            self.brief.discard(one)
 
     def is_safe(self, one: str, other: str, choices: int) -> bool:
         """George's test: `other` brings no new trouble. Or Briggs's: the two have little."""
@@ -144,8 +141,18 @@ class Colouring:
 
     def spill_cost(self, name: str, excess: dict[str, int]) -> float:
         """Squaring the neighbours favours spilling a long life, which makes room for many."""
-        weight = self.weight[name] * (1000 if name in self.brief else 1)
-        return weight / (excess[name] + len(self.choices[name]) + 1) ** 2
+        return self.weight[name] / (excess[name] + len(self.choices[name]) + 1) ** 2
+
+    @cached_property
+    def weight(self) -> dict[str, float]:
+        """Of each node, once coalescing is over. One made only of short lives is spilled last."""
+        total: dict[str, float] = defaultdict(float)
+        brief, lasting = short_lived(self.procedure), set()
+        for name, weight in weights(self.procedure, self.frequency).items():
+            total[self.find(name)] += weight
+            if name not in brief:
+                lasting.add(self.find(name))
+        return {node: each if node in lasting else 1000 * each for node, each in total.items()}
 
     def select(self, order: list[str], moves: list[Move]) -> dict[str, str]:
         partners: dict[str, list[str]] = defaultdict(list)  # By moves, hottest first.
