@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from heapq import heappop, heappush
 
 from languages.analysis.graph import Graph
 
@@ -27,19 +28,20 @@ class Liveness:
         self.before = {label: self.bits(exposed[label]) for label in graph.order}
         self.after = dict.fromkeys(graph.order, 0)
         killed = {label: self.bits(written[label]) for label in graph.order}
-        stale = set(graph.order)
-        while stale:
-            for label in reversed(graph.order):
-                if label in stale:
-                    stale.remove(label)
-                    live = 0
-                    for successor in graph.successors[label]:
-                        live |= self.before[successor]
-                    self.after[label] = live
-                    live = self.before[label] | live & ~killed[label]
-                    if live != self.before[label]:
-                        self.before[label] = live
-                        stale.update(graph.predecessors[label])
+
+        def grows(label: str) -> bool:
+            live = 0
+            for successor in graph.successors[label]:
+                live |= self.before[successor]
+            self.after[label], old = live, self.before[label]
+            self.before[label] = old | live & ~killed[label]
+            return self.before[label] != old
+
+        for label in reversed(graph.order):
+            grows(label)
+        # That missed the jumps back. Outer loops go first, so a deep nest is not swept for each.
+        for header in filter(graph.is_reentered, graph.order):
+            spread_back(graph, header, grows)
 
     def bits(self, names: Iterable[str]) -> int:
         bits, number = 0, self.number
@@ -61,3 +63,13 @@ class Liveness:
 
     def live_out(self, label: str) -> list[str]:
         return self.members(self.after.get(label, 0))
+
+
+def spread_back(graph: Graph, start: str, grows: Callable[[str], bool]) -> None:
+    """Update the blocks that lead to `start`, latest first, for as long as that changes them."""
+    waiting = sorted([-graph.rank[label] for label in graph.predecessors[start]])
+    while waiting:
+        place = heappop(waiting)
+        if waiting[:1] != [place] and grows(label := graph.order[-place]):  # Once, if listed twice.
+            for source in graph.predecessors[label]:
+                heappush(waiting, -graph.rank[source])
