@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import cast
 
 from languages.blocks import forms as b
 from languages.blocks.arithmetic import DIVISIONS, SHIFTS
 from languages.blocks.operands import atoms, map_atoms
-from languages.blocks.types import VECTORS, type_of
+from languages.blocks.types import VECTORS, loaded, type_of
 from languages.kit import here
 from passes.analysis.loops.reductions import as_extreme
 from passes.editing.emitting import Code
@@ -15,7 +16,7 @@ from passes.editing.fast_loops import Repetition
 from passes.editing.quotients import divided
 
 ELEMENTS = ("i32", "f32")
-VECTOR_OF: dict[tuple[str, int], b.Type] = {shape: name for name, shape in VECTORS.items()}  # type: ignore[misc]
+VECTOR_OF = {shape: name for name, shape in VECTORS.items()}
 
 
 def lane_count() -> int:
@@ -50,8 +51,8 @@ class Widening:
         self.into, self.lanes = into, lanes
         self.vectors: dict[str, b.Atom] = {}
 
-    def type(self, element: str) -> b.Type:
-        return VECTOR_OF.get((element, self.lanes), element)  # type: ignore[arg-type]
+    def type(self, element: b.Kind) -> b.Type:
+        return cast(b.Type, VECTOR_OF.get((loaded(element), self.lanes), element))
 
     def vector(self, atom: b.Atom) -> b.Atom:
         if type(atom) is b.Var and atom.name in self.vectors:

@@ -13,7 +13,7 @@ from itertools import takewhile
 from languages.blocks import forms as b
 from languages.blocks.builder import temporary
 from languages.blocks.types import SIZE, loaded
-from passes.analysis.flow.effects import access, is_removable
+from passes.analysis.flow.effects import access, is_removable, is_removable_or_store
 from passes.analysis.loops.counting import CountedLoop
 from passes.editing.loop_optimization import loop_optimization
 
@@ -63,7 +63,7 @@ def feeding(load: b.Load, loop: CountedLoop) -> tuple[b.Atom, int, int] | None:
         if rounds > 0:
             earlier[rounds].append((label, stmt))
     # The cells in between exist if the first round is sure to get to its store.
-    is_sure = loop.exit and all(is_removable(s) or type(s) is b.Store for s in loop.statements)
+    is_sure = loop.exit and all(map(is_removable_or_store, loop.statements))
     if not earlier or (rounds := min(earlier)) > (FURTHEST if is_sure else 1):
         return None
     (label, store), *rivals = earlier[rounds]

@@ -38,8 +38,7 @@ def close_forms(loop: CountedLoop) -> list[b.Block] | None:
     entry, tests = checking(checks, b.Jump(label, finals), b.Jump(label, loop.starts))
     if checks or not loop.is_exact:  # The loop stays, for what the formulas do not cover.
         return [loop.entered(entry), *tests, *loop.relabelled(label)]
-    once = [each.set(end=loop.exit) if each is loop.latch else each for each in loop.blocks]
-    return loop.restarted(finals, once)
+    return loop.restarted(finals, loop.with_latch(end=loop.exit))
 
 
 def final_value(loop: CountedLoop, param: b.Var, arg: b.Atom, checks: list[Check]) -> b.Atom | None:
@@ -52,18 +51,7 @@ def final_value(loop: CountedLoop, param: b.Var, arg: b.Atom, checks: list[Check
     if param.type != "i32" or type_of(count) != "i32":
         return None
     if terms := added_terms(loop, arg, param):
-        # count * (count - 1) / 2, with whichever factor is even halved, so that nothing is lost.
-        pairs = code.op(
-            "mul", code.op("shr", count, 1), code.op("or", code.op("add", count, -1), 1)
-        )
-        for op, term in terms:
-            step = loop.step(term)
-            assert step
-            total = code.op(
-                "add", code.op("mul", count, loop.first(term)), code.op("mul", pairs, step)
-            )
-            start = code.op(op, start, total)
-        return start
+        return summed(loop, start, terms)
     match loop.definition(arg):
         case b.Binary("shl" | "shr" | "sar" as op, x, b.Int(bits)) if x == param and 0 < bits < 32:
             return shifted(loop, op, start, bits)
@@ -98,6 +86,20 @@ def added_terms(loop: CountedLoop, atom: b.Atom, param: b.Var) -> list[tuple[str
             if loop.step(right) and (terms := added_terms(loop, left, param)) is not None:
                 return [*terms, (op, right)]
     return None
+
+
+def summed(loop: CountedLoop, total: b.Atom, terms: list[tuple[str, b.Atom]]) -> b.Atom:
+    """`total`, with an arithmetic series added or taken away for each term."""
+    code, count = loop.setup, loop.repeats
+    # count * (count - 1) / 2, with whichever factor is even halved, so that nothing is lost.
+    half, odd = code.op("shr", count, 1), code.op("or", code.op("add", count, -1), 1)
+    pairs = code.op("mul", half, odd)
+    for op, term in terms:
+        step = loop.step(term)
+        assert step
+        flat, rise = code.op("mul", count, loop.first(term)), code.op("mul", pairs, step)
+        total = code.op(op, total, code.op("add", flat, rise))
+    return total
 
 
 def shifted(loop: CountedLoop, op: str, start: b.Atom, bits: int) -> b.Atom:

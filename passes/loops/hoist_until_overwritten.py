@@ -11,13 +11,11 @@ from __future__ import annotations
 from itertools import takewhile
 
 from languages.blocks import forms as b
-from languages.blocks.builder import temporary
 from languages.blocks.types import SIZE, type_of
 from languages.kit import fresh
 from passes.analysis.flow.effects import access
 from passes.analysis.loops.counting import CountedLoop
 from passes.analysis.loops.flattening import can_flatten
-from passes.analysis.numbers.folding import is_constant
 from passes.editing.emitting import Code, integer, resized
 from passes.editing.loop_optimization import loop_optimization
 
@@ -41,19 +39,12 @@ def hoist_until_overwritten(loop: CountedLoop) -> list[b.Block] | None:
             hoisted.append(stmt)
     if not hoisted:
         return None
-    left, run, between = temporary("i32", "left"), fresh("run"), fresh("between")
-    stepping = Code()
-    back = b.Jump(run, [*loop.back.args, stepping.op("add", left, -1)])
-    blocks = list(loop.blocks)
-    blocks[blocks.index(loop.latch)] = loop.latch.set(
-        body=[*loop.latch.body, *stepping],
-        end=b.Branch("ne", left, b.Int(0, "i32"), back, b.Jump(between)),
-    )
-    kept = [stmt for stmt in blocks[0].body if stmt not in hoisted]
+    run, between = fresh("run"), fresh("between")
+    header, *rest = loop.relabelled(run, loop.counting_down("i32", b.Jump(between)))
     return [
         loop.header.set(body=[*code, *hoisted], end=b.Jump(run, [*loop.params, repeats])),
-        blocks[0].set(label=run, params=[*loop.params, left], body=kept),
-        *blocks[1:],
+        header.set(body=[stmt for stmt in header.body if stmt not in hoisted]),
+        *rest,
         b.Block(between, [], loop.latch.end),
     ]
 
@@ -69,10 +60,8 @@ def safe_repeats(load: b.Load | b.Store, now: CountedLoop) -> b.Atom | None:
     if len(set(map(now.place, stores))) != 1:
         return None
     stride = now.stride(stores[0].address)
-    if SIZE[stores[0].kind] != size or not (
-        is_constant(stride, size) or is_constant(stride, -size)
-    ):
+    if SIZE[stores[0].kind] != size or type(stride) is not b.Int or abs(stride.value) != size:
         return None
-    ends = [now.first_address(load.address), now.first_address(stores[0].address)]
-    gap = code.op("sub", *(ends if is_constant(stride, size) else ends[::-1]))
+    cell, cursor = now.first_address(load.address), now.first_address(stores[0].address)
+    gap = code.op("sub", cell, cursor) if stride.value > 0 else code.op("sub", cursor, cell)
     return code.op("shr", gap, integer(size.bit_length() - 1, type_of(gap)))

@@ -13,11 +13,12 @@ from languages.blocks.forms import Block
 from passes.analysis.loops.counting import CountedLoop
 from passes.analysis.loops.nests import as_nest
 from passes.editing.loop_optimization import loop_optimization
+from passes.editing.strips import in_strips
 
 
 @loop_optimization(height=2)
 def interchange(loop: CountedLoop) -> list[Block] | None:
     nest = as_nest(loop)
     if nest and nest.count(near_in="outer") > nest.count(near_in="inner"):
-        return nest.in_strips(1)
+        return in_strips(nest, 1)
     return None

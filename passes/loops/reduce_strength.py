@@ -35,44 +35,55 @@ class Walk(NamedTuple):
 def reduce_strength(loop: CountedLoop) -> list[b.Block] | None:
     if loop.header.label.startswith("rest.") or not (walks := find_walks(loop)):
         return None
-    setup, stepping = loop.setup, Code()
-    deciding = deciding_stride(loop, walks)
-    cursors: list[tuple[b.Var, b.Atom, b.Atom]] = []  # Each with its start and its next value.
-    bases: dict[int, tuple[b.Atom | None, b.Var]] = {}
-    ending: tuple[b.Atom, b.Atom] | None = None
+    cursors, deciding = Cursors(loop), deciding_stride(loop, walks)
     for stride, walk in walks.items():
-        firsts = list(dict.fromkeys(walk.firsts.values()))
-        total: b.Atom = integer(0, type_of(stride))
-        if stride == deciding:
-            total = setup.op(
-                "mul", setup.op("add", resized(loop.repeats, stride, setup), 1), stride
-            )
-        is_shared = len(firsts) > 1 and all(map(takes_index, walk.accesses))
-        # A shared offset that ends at zero needs no register for its bound.
-        for start in [setup.op("mul", total, -1)] if is_shared else firsts:
-            cursor = temporary(type_of(stride), "offset" if is_shared else "cursor")
-            cursors.append(
-                (cursor, start, stepping.let(b.Binary("add", cursor, stride), cursor.name))
-            )
-            for key, first in walk.firsts.items():
-                if is_shared or first == start:
-                    bases[key] = setup.op("add", first, total) if is_shared else None, cursor
-            if stride == deciding and not ending:
-                stop = integer(0, cursor.type) if is_shared else setup.op("add", start, total)
-                ending = cursors[-1][2], stop
-    blocks = [readdressed(block, bases) for block in loop.blocks]
-    back = loop.back.set(args=[*loop.back.args, *[following for _, _, following in cursors]])
-    end = loop.latch.end
-    if type(end) is not b.Branch:
-        end = back
-    elif ending:
-        end = b.Branch("ne", *ending, back, end.otherwise if end.then is loop.back else end.then)
-    else:
-        end = end.set(then=back) if end.then is loop.back else end.set(otherwise=back)
+        cursors.add(stride, walk, is_deciding=stride == deciding)
+    blocks = loop.carrying(list(cursors.starts), cursors.nexts)
+    blocks = [readdressed(block, cursors.bases) for block in blocks]
     at = loop.blocks.index(loop.latch)
-    blocks[at] = blocks[at].set(body=[*blocks[at].body, *stepping], end=end)
-    blocks[0] = blocks[0].set(params=[*loop.params, *[cursor for cursor, _, _ in cursors]])
-    return loop.restarted([*loop.starts, *[start for _, start, _ in cursors]], blocks)
+    end = blocks[at].end
+    if cursors.ending:
+        back = loop.back.set(args=[*loop.back.args, *cursors.nexts])
+        end = b.Branch("ne", *cursors.ending, back, loop.onward)
+    blocks[at] = blocks[at].set(body=[*blocks[at].body, *cursors.stepping], end=end)
+    return loop.restarted([*loop.starts, *cursors.starts.values()], blocks)
+
+
+class Cursors:
+    """The loop's new parameters."""
+
+    def __init__(self, loop: CountedLoop) -> None:
+        self.loop, self.stepping = loop, Code()
+        self.starts: dict[b.Var, b.Atom] = {}
+        self.nexts: list[b.Atom] = []
+        self.bases: dict[int, tuple[b.Atom, b.Var | None]] = {}  # With an index, by access.
+        self.ending: tuple[b.Atom, b.Atom] | None = None  # The loop is over when these are equal.
+
+    def add(self, stride: b.Atom, walk: Walk, is_deciding: bool) -> None:
+        setup, zero = self.loop.setup, integer(0, type_of(stride))
+        total: b.Atom = zero
+        if is_deciding:
+            rounds = setup.op("add", resized(self.loop.repeats, stride, setup), 1)
+            total = setup.op("mul", rounds, stride)
+        firsts = list(dict.fromkeys(walk.firsts.values()))
+        if len(firsts) > 1 and all(map(takes_index, walk.accesses)):
+            # A shared offset that ends at zero needs no register for its bound.
+            offset = self.new("offset", setup.op("mul", total, -1), stride)
+            for key, first in walk.firsts.items():
+                self.bases[key] = setup.op("add", first, total), offset
+            if is_deciding:
+                self.ending = self.nexts[-1], zero
+            return
+        own = {first: self.new("cursor", first, stride) for first in firsts}
+        self.bases.update({key: (own[first], None) for key, first in walk.firsts.items()})
+        if is_deciding:
+            self.ending = self.nexts[-len(firsts)], setup.op("add", firsts[0], total)
+
+    def new(self, hint: str, start: b.Atom, stride: b.Atom) -> b.Var:
+        cursor = temporary(type_of(stride), hint)
+        self.starts[cursor] = start
+        self.nexts.append(self.stepping.let(b.Binary("add", cursor, stride), hint))
+        return cursor
 
 
 def find_walks(loop: CountedLoop) -> dict[b.Atom, Walk]:
@@ -91,7 +102,7 @@ def find_walks(loop: CountedLoop) -> dict[b.Atom, Walk]:
                 walk.accesses.append(reached)
     # A cursor that seldom serves is not worth its register and its addition.
     is_branchy = len(loop.blocks) > (4 if is_crowded else 12)
-    return {} if is_branchy or any(type(s) is b.Call for s in loop.statements) else walks
+    return {} if is_branchy or loop.has_calls else walks
 
 
 def takes_index(reached: b.Load | b.Store) -> bool:
@@ -133,12 +144,11 @@ def only_counts(loop: CountedLoop, walks: dict[b.Atom, Walk]) -> bool:
     return not any(p.name in needed for p, arg in counters if loop.limit.counter in (p, arg))
 
 
-def readdressed(block: b.Block, bases: dict[int, tuple[b.Atom | None, b.Var]]) -> b.Block:
+def readdressed(block: b.Block, bases: dict[int, tuple[b.Atom, b.Var | None]]) -> b.Block:
     code = Code()
     for stmt in block.body:
         if id(stmt) in bases and (reached := access(stmt)):
-            base, cursor = bases[id(stmt)]
-            address = reached.address.set(base=base or cursor, index=cursor if base else None)
-            stmt = with_address(stmt, address)
+            base, index = bases[id(stmt)]
+            stmt = with_address(stmt, reached.address.set(base=base, index=index))
         code.append(stmt)
     return block.set(body=code)

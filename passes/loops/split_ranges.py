@@ -41,25 +41,21 @@ def split_ranges(loop: CountedLoop) -> list[b.Block] | None:
     if not (split := next(filter(None, splits), None)):
         return None
     test, counter, bound, step = loop.limit
-    start, setup, latch = loop.first(loop.guarded), loop.setup, loop.latch.end
-    assert type(latch) is b.Branch
+    start, setup = loop.first(loop.guarded), loop.setup
     # The first part stops at the point, or one beyond it, unless the loop's own bound comes first.
     beyond = setup.op("add", split.point, step * (split.test != test))
     stop = setup.atom(b.Select(test, split.point, bound, beyond, bound))
     late, labels = copy_blocks(decided(loop.blocks, split.block, split.late))
     second = labels[loop.header.label]
-    leave = latch.otherwise if latch.then is loop.back else latch.then
     between, first = fresh("between"), fresh(loop.header.label)
     stopped = b.Jump(between, [stop if arg == counter else arg for arg in loop.back.args])
     shortened = b.Branch(test, counter, stop, loop.back, stopped)
     early = decided(decided(loop.blocks, loop.latch, shortened), split.block, split.early)
-    entry, _ = checking(
-        [Check(test, start, stop)], b.Jump(first, loop.starts), b.Jump(between, loop.starts)
-    )
+    ways = b.Jump(first, loop.starts), b.Jump(between, loop.starts)
+    entry, _ = checking([Check(test, start, stop)], *ways)
     params = [temporary(param.type, param.name) for param in loop.params]
-    guard = b.Branch(
-        test, params[loop.index[loop.guarded.name]], bound, b.Jump(second, params), leave
-    )
+    reached = params[loop.index[loop.guarded.name]]
+    guard = b.Branch(test, reached, bound, b.Jump(second, params), loop.onward)
     return [
         loop.entered(entry),
         *loop.relabelled(first, early),

@@ -12,6 +12,7 @@ from languages.blocks.forms import Block, Int
 from passes.analysis.loops.counting import CountedLoop
 from passes.analysis.loops.nests import as_nest
 from passes.editing.loop_optimization import loop_optimization
+from passes.editing.strips import in_strips
 
 WIDTH = 256  # So many lines fit in the first cache, and so long a row can still be prefetched.
 
@@ -22,4 +23,4 @@ def tile(loop: CountedLoop) -> list[Block] | None:
     if not nest or not (nest.count(near_in="outer") and nest.count(near_in="inner")):
         return None
     is_short = type(nest.repeats) is Int and 0 <= nest.repeats.value < 2 * WIDTH
-    return None if is_short else nest.in_strips(WIDTH)
+    return None if is_short else in_strips(nest, WIDTH)

@@ -20,6 +20,7 @@ from passes.editing.loop_optimization import loop_optimization
 COPIES = 4
 LEAST_ROUNDS = 80
 LONGEST_BODY = 16
+LONGEST_STRIDE = 64  # In bytes. A longer one may not fit in an access's offset.
 
 
 @loop_optimization()
@@ -38,16 +39,12 @@ def unroll(loop: CountedLoop) -> list[b.Block] | None:
     for copy in range(COPIES):
         values = {param.name: arg for param, arg in zip(loop.params, args, strict=True)}
         for original, stmt in zip(body, rename_statements(body, values), strict=True):
-            if (reached := access(original)) and type(
-                stride := loop.stride(reached.address)
-            ) is b.Int:
-                base = shared.setdefault(
-                    reached.address.base, substitute(reached.address.base, values)
-                )
-                if abs(stride.value) <= 64:
-                    stmt = with_address(
-                        stmt, b.Address(base, reached.address.offset + copy * stride.value)
-                    )
+            reached = access(original)
+            stride = loop.stride(reached.address) if reached else None
+            if reached and type(stride) is b.Int and abs(stride.value) <= LONGEST_STRIDE:
+                base, offset = reached.address.base, reached.address.offset + copy * stride.value
+                base = shared.setdefault(base, substitute(base, values))
+                stmt = with_address(stmt, b.Address(base, offset))
             fast.body.append(stmt)
         args = list(substitute(loop.back, values).args)
         for index, param in enumerate(loop.params):

@@ -19,7 +19,7 @@ from languages.blocks.operands import map_atoms
 from languages.blocks.types import FLOATS, SIZE, type_of
 from languages.kit import fresh, here
 from languages.targets import data_model, target_record
-from passes.analysis.flow.effects import access, is_removable
+from passes.analysis.flow.effects import access, is_removable_or_store
 from passes.analysis.loops.counting import CountedLoop
 from passes.analysis.loops.flattening import can_flatten
 from passes.analysis.loops.jamming import Jam
@@ -41,9 +41,7 @@ LEAST_ROUNDS = 8
 def unroll_and_jam(outer: CountedLoop) -> list[b.Block] | None:
     if not outer.loop.children or not outer.exit or not outer.limit or is_finished(outer):
         return None
-    if not all(
-        is_removable(s) or (type(s) is b.Store and not s.volatile) for s in outer.statements
-    ):
+    if not all(map(is_removable_or_store, outer.statements)):
         return None
     for child in filter(has_own_latch, outer.loop.children):
         inner = CountedLoop(outer.function, child, outer.unit)

@@ -30,11 +30,10 @@ def unroll_fully(loop: CountedLoop) -> list[b.Block] | None:
     end = loop.latch.end
     if type(end) is not b.Branch or len(loop.function.blocks) > LARGEST_FUNCTION:
         return None
-    leave = end.otherwise if end.then is loop.back else end.then
-    if leave.label in loop.loop.blocks or not (rounds := count_rounds(loop, end)):
+    if loop.onward.label in loop.loop.blocks or not (rounds := count_rounds(loop, end)):
         return None
     blocks: list[b.Block] = []
-    following = leave
+    following = loop.onward
     for _ in range(rounds):  # Last first.
         copies, labels = copy_blocks(loop.blocks)
         latch = labels[loop.latch.label]
@@ -65,7 +64,7 @@ def count_rounds(loop: CountedLoop, end: b.Branch) -> int | None:
 
 
 def budget(loop: CountedLoop, constants: set[str]) -> int:
-    if any(type(stmt) is b.Call for stmt in loop.statements):
+    if loop.has_calls:
         return 0
     for stmt in loop.statements:
         match stmt:

@@ -23,20 +23,18 @@ def unswitch(loop: CountedLoop) -> list[b.Block] | None:
     if loop.size > LARGEST_LOOP or len(loop.function.blocks) > LARGEST_FUNCTION:
         return None
     tests = [test for block in loop.blocks if (test := fixed_test(block, loop))]
-    if not 0 < len(set(tests)) <= MOST_TESTS or any(type(s) is b.Call for s in loop.statements):
+    if not 0 < len(set(tests)) <= MOST_TESTS or loop.has_calls:
         return None
-    blocks, entries = [], []
+    chosen, blocks, entries = tests[0], [], []
     for side in ("then", "otherwise"):
         decided = [
-            block.set(end=getattr(block.end, side))
-            if fixed_test(block, loop) == tests[0]
-            else block
+            block.set(end=getattr(block.end, side)) if fixed_test(block, loop) == chosen else block
             for block in loop.blocks
         ]
         copies, labels = copy_blocks(decided)
         blocks += copies
         entries.append(b.Jump(labels[loop.header.label], loop.starts))
-    return [loop.entered(b.Branch(*tests[0], *entries)), *blocks]
+    return [loop.entered(b.Branch(*chosen, *entries)), *blocks]
 
 
 def fixed_test(block: b.Block, loop: CountedLoop) -> tuple[b.Test, b.Atom, b.Atom] | None:
@@ -46,8 +44,6 @@ def fixed_test(block: b.Block, loop: CountedLoop) -> tuple[b.Test, b.Atom, b.Ato
     # A local that the loop would not have looked at may be unset.
     sources = [definition(operand, loop.function) for operand in (end.left, end.right)]
     is_local = any(type(each) is b.Load and type(each.address.base) is b.Slot for each in sources)
-    return (
-        None
-        if is_local and not loop.runs_every_round(block.label)
-        else (end.test, end.left, end.right)
-    )
+    if is_local and not loop.runs_every_round(block.label):
+        return None
+    return end.test, end.left, end.right

@@ -27,9 +27,8 @@ def unswitch_settled(loop: CountedLoop) -> list[b.Block] | None:
         return None
     for side, other in (("then", end.otherwise), ("otherwise", end.then)):
         blocks, same = follow(loop, header.set(end=getattr(end, side)))
-        kept = [
-            p for p, arg in zip(loop.params, loop.back.args, strict=True) if same.get(arg, arg) == p
-        ]
+        passed = zip(loop.params, loop.back.args, strict=True)
+        kept = [param for param, arg in passed if same.get(arg, arg) == param]
         is_small = sum(len(block.body) + 1 for block in blocks) <= LARGEST_COPY
         if is_small and all(operand in kept for operand in tested):
             copies, labels = copy_blocks(blocks)
@@ -49,9 +48,8 @@ def follow(loop: CountedLoop, header: b.Block) -> tuple[list[b.Block], dict[b.At
             reached.append(block)
             is_join = not loop.flow.is_reentered(block.label)
             for index, param in enumerate(block.params if is_join else ()):
-                first, *others = [
-                    same.get(j.args[index], j.args[index]) for j in arriving[block.label]
-                ]
+                args = [jump.args[index] for jump in arriving[block.label]]
+                first, *others = [same.get(arg, arg) for arg in args]
                 if all(other == first for other in others):
                     same[param] = first
             for jump in jumps(block.end):

@@ -96,9 +96,8 @@ class Writer(Widening):
     def load(self, load: b.Load, first: int) -> b.Atom:
         body = self.fast.body
         if self.plan.is_consecutive(load):
-            return body.let(
-                b.Load(self.type(load.kind), self.address(load, first + self.rounds[0]))
-            )
+            lowest = self.address(load, first + self.rounds[0])
+            return body.let(b.Load(self.type(load.kind), lowest))
         if self.plan.is_fixed(load):
             address = b.Address(self.loop.first_address(load.address))
             return self.vector(self.fast.before.atom(b.Load(load.kind, address)))

@@ -38,9 +38,8 @@ def factor_selections(function: b.Function) -> b.Function:
             return None
         if stmt.dest.type not in ("i32", "i64"):
             return None
-        yes, no = (
-            as_sums(each, b.Int(0, stmt.dest.type)) for each in (select.then, select.otherwise)
-        )
+        zero = b.Int(0, stmt.dest.type)
+        yes, no = as_sums(select.then, zero), as_sums(select.otherwise, zero)
         for total in yes:
             if total in no and late(total) > late(select.left, select.right, yes[total], no[total]):
                 code = Code()

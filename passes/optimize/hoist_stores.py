@@ -34,9 +34,8 @@ def hoist_stores(function: b.Function, unit: b.Unit) -> b.Function:
         if stores := movable(loop, memory):
             moved, (before,) = set(map(id, stores)), entries(prepared, loop)
             for label in loop.own:
-                blocks[label] = with_body(
-                    blocks[label], [s for s in blocks[label].body if id(s) not in moved]
-                )
+                kept = [stmt for stmt in blocks[label].body if id(stmt) not in moved]
+                blocks[label] = with_body(blocks[label], kept)
             blocks[before] = with_body(blocks[before], [*blocks[before].body, *stores])
     result = with_blocks(prepared, blocks.values())
     return function if result is prepared else result

@@ -29,9 +29,7 @@ LARGEST = 1 << 16  # Bytes: unlike storage, constant data takes room in the exec
 @transform(SSA, SSA)
 def lift_constant_storage(unit: b.Unit) -> b.Unit:
     data = list(unit.data)
-    functions = [
-        lift(function, data) if function.storage else function for function in unit.functions
-    ]
+    functions = [lift(each, data) if each.storage else each for each in unit.functions]
     return unit if len(data) == len(unit.data) else unit.set(functions=functions, data=data)
 
 
@@ -63,10 +61,8 @@ def lift(function: b.Function, data: list[b.Data]) -> b.Function:
 def find_fillings(function: b.Function) -> dict[str, list[b.Stmt]]:
     """The writes to each origin that is written in one block alone, before that block reads it."""
     origins = provenance(function)
-    lent = [
-        origins.of(arg) for call in call_sites(function) if not clearing(call) for arg in call.args
-    ]
-    excluded = origins.leaked.union(*lent)
+    lending = [call for call in call_sites(function) if not clearing(call)]
+    excluded = origins.leaked_or_lent(lending)
     writes: dict[str, list[b.Stmt]] = defaultdict(list)
     for block in function.blocks:
         closed = {origin for origin in writes if origin[0] == "&"}

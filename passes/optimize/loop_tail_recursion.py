@@ -64,10 +64,7 @@ def loop_tail_recursion(function: b.Function) -> b.Function:
 
 def lends_storage(function: b.Function) -> bool:
     """Another activation may use this one's storage, so the two cannot share a frame."""
-    origins = provenance(function)
-    lent = origins.leaked.union(
-        *[origins.of(arg) for call in call_sites(function) for arg in call.args]
-    )
+    lent = provenance(function).leaked_or_lent(call_sites(function))
     return any(origin[0] == "&" for origin in lent)
 
 

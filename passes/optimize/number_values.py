@@ -15,7 +15,7 @@ from languages.blocks import forms as b
 from languages.blocks.arithmetic import COMMUTATIVE
 from languages.blocks.flow import graph
 from languages.blocks.operands import substitute
-from passes.analysis.flow.definitions import in_order
+from passes.analysis.flow.definitions import in_dominator_order
 from passes.analysis.flow.effects import ARITHMETIC, pinned
 from passes.editing.edits import with_blocks, with_body
 from passes.editing.optimization import optimization
@@ -25,11 +25,9 @@ from passes.editing.optimization import optimization
 def number_values(function: b.Function) -> b.Function:
     flow, fixed = graph(function), pinned(function)
     values: dict[str, b.Atom] = {}
-    # Blocks come in the dominator tree's preorder, so an entry that does not dominate the current
-    # block will dominate no later one.
     latest: dict[Hashable, tuple[str, b.Stmt]] = {}
     blocks = []
-    for block in sorted(in_order(function), key=lambda block: flow.spans[block.label].start):
+    for block in in_dominator_order(function):
         body = []
         for stmt in block.body:
             stmt = substitute(stmt, values)

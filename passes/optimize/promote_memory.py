@@ -111,9 +111,9 @@ def promote(stmts: list[b.Stmt], loop: Loop, blocks: dict[str, b.Block], memory:
     def replace(stmt: b.Stmt) -> b.Stmt:
         if id(stmt) not in chosen:
             return stmt
-        return (
-            b.Assign(var, stmt.value, at=stmt.at) if type(stmt) is b.Store else stmt.set(value=var)
-        )
+        if type(stmt) is b.Store:
+            return b.Assign(var, stmt.value, at=stmt.at)
+        return stmt.set(value=var)
 
     def leave(jump: b.Jump) -> b.Jump:
         if jump.label in loop.blocks:
@@ -123,10 +123,8 @@ def promote(stmts: list[b.Stmt], loop: Loop, blocks: dict[str, b.Block], memory:
         return b.Jump(label)
 
     for label in sorted(loop.blocks):
-        block = blocks[label]
-        blocks[label] = with_body(
-            block, list(map(replace, block.body)), map_jumps(block.end, leave)
-        )
+        body = [replace(stmt) for stmt in blocks[label].body]
+        blocks[label] = with_body(blocks[label], body, map_jumps(blocks[label].end, leave))
     return True
 
 

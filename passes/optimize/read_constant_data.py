@@ -21,7 +21,7 @@ from passes.editing.optimization import informed_optimization
 
 @informed_optimization
 def read_constant_data(function: b.Function, unit: b.Unit) -> b.Function:
-    constants = constant_data(unit)
+    constants = constant_data(unit) if unit.data else {}
 
     def read(stmt: b.Stmt) -> list[b.Stmt] | None:
         if type(stmt) is not b.Assign or type(load := stmt.value) is not b.Load or load.volatile:
@@ -55,12 +55,8 @@ def contents(datum: b.Data, offset: int, kind: b.Kind) -> b.Atom | None:
     match datum.pieces[index - 1] if index else None:
         case b.Values(start, stored, values) if offset < start + len(values) * SIZE[stored]:
             number, excess = divmod(offset - start, SIZE[stored])
-            if (
-                number < 0
-                or excess
-                or SIZE[stored] != SIZE[kind]
-                or (stored in FLOATS) != (kind in FLOATS)
-            ):
+            is_alike = SIZE[stored] == SIZE[kind] and (stored in FLOATS) == (kind in FLOATS)
+            if number < 0 or excess or not is_alike:
                 return None
             value = values[number]
             return narrowed(value.value, kind) if type(value) is b.Int else value

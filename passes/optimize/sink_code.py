@@ -20,6 +20,8 @@ from passes.analysis.flow.effects import is_arithmetic, pinned
 from passes.editing.edits import with_blocks, with_body
 from passes.editing.optimization import optimization
 
+FURTHEST = 16  # In blocks.
+
 
 @optimization
 def sink_code(function: b.Function) -> b.Function:
@@ -38,7 +40,7 @@ def sink_code(function: b.Function) -> b.Function:
         """Go down through blocks that have one way in, while one dominates every use."""
         first, last = used[name]
         best = label
-        for _ in range(16):
+        for _ in range(FURTHEST):
             below = [s for s in flow.successors[label] if len(flow.predecessors[s]) == 1]
             below = [s for s in below if first in flow.spans[s] and last in flow.spans[s]]
             if not below:
@@ -54,11 +56,8 @@ def sink_code(function: b.Function) -> b.Function:
         note(block.end, block.label)
         for stmt in reversed(block.body):
             label = block.label
-            if (
-                type(block.end) is b.Branch
-                and is_movable(stmt, function)
-                and stmt.dest.name in used
-            ):
+            has_choice = type(block.end) is b.Branch
+            if has_choice and is_movable(stmt, function) and stmt.dest.name in used:
                 label = lowest(stmt.dest.name, label)
             (body if label == block.label else arrivals[label]).append(stmt)
             note(stmt, label)

@@ -36,9 +36,7 @@ def specialize_calls(unit: b.Unit) -> b.Unit:
         if len(group) > 1 or name not in calls.private or not calls.functions[name].params:
             continue
         (function,) = versions[name]
-        callers = list(
-            dict.fromkeys(each.name for each, _ in calls.sites[name] if each.name != name)
-        )
+        callers = dict.fromkeys(each.name for each, _ in calls.sites[name] if each.name != name)
         sites = [call for each in callers for f in versions[each] for call in calls_to(name, f)]
         patterns = choose_patterns(function, sites)
         if not any(any(pattern) for pattern in patterns):

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from itertools import pairwise
+from typing import NamedTuple
 
 from languages.blocks import forms as b
 from languages.blocks.builder import temporary
@@ -22,7 +23,12 @@ from passes.editing.optimization import optimization
 from passes.editing.repair import repair_ssa
 
 MOST_CELLS = 32
-Cell = tuple[str, int, b.Type]  # A storage, an offset, and the type of what lies there.
+
+
+class Cell(NamedTuple):
+    storage: str
+    offset: int
+    type: b.Type
 
 
 @optimization
@@ -30,14 +36,12 @@ def split_storage(function: b.Function) -> b.Function:
     gone = find_cells(function) if function.storage else {}
     if not gone:
         return function
-    variables = {cell: temporary(cell[2], cell[0]) for cells in gone.values() for cell in cells}
+    variables = {x: temporary(x.type, x.storage) for cells in gone.values() for x in cells}
 
     def replace(stmt: b.Stmt) -> list[b.Stmt] | None:
         if (cleared := clearing(stmt)) and cleared.name in gone:
-            inside = [
-                cell for cell in gone[cleared.name] if cleared.start <= cell[1] < cleared.stop
-            ]
-            return [b.Assign(variables[cell], zero(cell[2])) for cell in inside]
+            inside = [x for x in gone[cleared.name] if cleared.start <= x.offset < cleared.stop]
+            return [b.Assign(variables[cell], zero(cell.type)) for cell in inside]
         reached = access(stmt)
         if reached is None or (cell := cell_of(reached)) not in variables:
             return None
@@ -53,15 +57,10 @@ def split_storage(function: b.Function) -> b.Function:
 
 
 def cell_of(reached: b.Load | b.Store) -> Cell | None:
-    base = reached.address.base
-    if (
-        type(base) is not b.Slot
-        or reached.address.index
-        or reached.volatile
-        or reached.kind in VECTORS
-    ):
+    base, is_plain = reached.address.base, not reached.volatile and reached.kind not in VECTORS
+    if type(base) is not b.Slot or reached.address.index or not is_plain:
         return None
-    return base.name, base.offset + reached.address.offset, loaded(reached.kind)
+    return Cell(base.name, base.offset + reached.address.offset, loaded(reached.kind))
 
 
 def find_cells(function: b.Function) -> dict[str, list[Cell]]:
@@ -72,7 +71,7 @@ def find_cells(function: b.Function) -> dict[str, list[Cell]]:
     for stmt in statements(function):
         used = atoms(stmt)
         if (reached := access(stmt)) and (cell := cell_of(reached)):
-            found[cell[0]].add((cell, SIZE[reached.kind]))
+            found[cell.storage].add((cell, SIZE[reached.kind]))
             used = used[1:]
         elif cleared := clearing(stmt):
             edges[cleared.name] += cleared[1:]
@@ -81,8 +80,9 @@ def find_cells(function: b.Function) -> dict[str, list[Cell]]:
     cells = {}
     for name, sized in found.items():
         ordered = sorted(sized)
-        overlap = any(one[1] + size > other[1] for (one, size), (other, _) in pairwise(ordered))
-        overlap |= any(c[1] < edge < c[1] + size for c, size in ordered for edge in edges[name])
+        spans = [(cell.offset, cell.offset + size) for cell, size in ordered]
+        overlap = any(stop > start for (_, stop), (start, _) in pairwise(spans))
+        overlap |= any(start < edge < stop for start, stop in spans for edge in edges[name])
         if name not in excluded and not overlap and len(ordered) <= MOST_CELLS:
             cells[name] = [cell for cell, _ in ordered]
     return cells

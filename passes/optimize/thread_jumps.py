@@ -69,10 +69,8 @@ def settled(function: Function, source: str, jump: Jump, block: Block) -> bool |
     for name, value in assigned_in(block).items():
         if folded := fold(substitute(value, values)):
             values[name] = folded
-    test, left, right = (
-        block.end.test,
-        *[substitute(a, values) for a in (block.end.left, block.end.right)],
-    )
+    test = block.end.test
+    left, right = substitute(block.end.left, values), substitute(block.end.right, values)
     if type(left) is not Var:
         return decide(test, left, right)
     on_edge = [fact for fact in facts_on_edge(function, source, jump) if fact.left == left]

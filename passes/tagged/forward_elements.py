@@ -13,7 +13,7 @@ from __future__ import annotations
 from languages.blocks import forms as b
 from languages.blocks.flow import graph
 from languages.blocks.operands import substitute
-from passes.analysis.flow.definitions import in_order
+from passes.analysis.flow.definitions import in_dominator_order
 from passes.analysis.tags.tuples import egg_optimization, element_read
 from passes.editing.edits import bind, with_blocks, with_body
 from passes.editing.optimization import with_functions
@@ -26,11 +26,10 @@ def forward_elements(unit: b.Unit) -> b.Unit:
 
 def forward(function: b.Function) -> b.Function:
     flow = graph(function)
-    # In the dominator tree's preorder, an entry that stops dominating is of no more use.
     at_hand: dict[tuple[str, int], tuple[str, b.Atom]] = {}
     values: dict[str, b.Atom] = {}
     blocks = []
-    for block in sorted(in_order(function), key=lambda block: flow.spans[block.label].start):
+    for block in in_dominator_order(function):
         body: list[b.Stmt] = []
         for stmt in block.body:
             match stmt := substitute(stmt, values):

@@ -20,6 +20,12 @@ def in_order(function: Function) -> list[Block]:
 
 
 @remembered
+def in_dominator_order(function: Function) -> list[Block]:
+    """The dominator tree's preorder: a block that does not dominate one dominates no later one."""
+    return sorted(function.blocks, key=lambda block: graph(function).spans[block.label].start)
+
+
+@remembered
 def defined_in(block: Block) -> list[Var]:
     """A block's parameters, then the results of its statements."""
     results = [s.dest for s in block.body if type(s) is Assign or type(s) is Call]

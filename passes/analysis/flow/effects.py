@@ -41,6 +41,11 @@ def is_removable(stmt: b.Stmt) -> bool:
     return type(stmt.value) is not b.Checked and type(stmt.value) is not b.Allocate
 
 
+def is_removable_or_store(stmt: b.Stmt) -> bool:
+    """The program is sure to go on after it, and only our own loads can tell that it ran."""
+    return is_removable(stmt) or (type(stmt) is b.Store and not stmt.volatile)
+
+
 def is_check(stmt: b.Stmt) -> bool:
     """It may end the program with a run-time error, and so protects what follows it."""
     return type(stmt) is b.Guard or (type(stmt) is b.Assign and type(stmt.value) is b.Checked)

@@ -18,6 +18,7 @@ from passes.analysis.numbers.folding import decide
 from passes.editing.emitting import integer
 
 UPWARD, DOWNWARD = ("lt", "le", "ult", "ule", "ne"), ("gt", "ge", "ugt", "uge", "ne")
+STRICT = ("lt", "gt", "ult", "ugt", "ne")  # The bound itself fails these.
 
 
 class Limit(NamedTuple):
@@ -38,8 +39,7 @@ class CountedLoop(Induction):
     def from_this_round(self) -> CountedLoop:
         """The same loop, counted from a round in progress. Its setup may run anywhere in that."""
         now = CountedLoop(self.function, self.loop, self.unit)
-        now.starts = list(self.params)
-        now.__dict__.update(guarded=self.guarded, memory=self.memory)
+        now.starts, now.guarded, now.memory = list(self.params), self.guarded, self.memory
         return now
 
     @cached_property
@@ -52,23 +52,19 @@ class CountedLoop(Induction):
     @cached_property
     def limit(self) -> Limit | None:
         end = self.latch.end
-        if (
-            type(end) is not b.Branch
-            or len(self.loop.blocks & {end.then.label, end.otherwise.label}) > 1
-        ):
+        if type(end) is not b.Branch or self.onward.label in self.loop.blocks:
             return None
         test, counter, bound = end.test, end.left, end.right
         if self.is_outside(counter):
             test, counter, bound = SWAPPED[test], bound, counter
-        self.__dict__["limit"] = None  # Finding the step may ask what never wraps.
+        self.limit = None  # Meanwhile: finding the step may ask what never wraps.
         step = self.step(counter)
         if type(step) is not b.Int or not step.value or not self.is_outside(bound):
             return None
         test = test if end.then is self.back else NEGATED[test]
-        is_closing_in = (
-            test in (UPWARD if step.value > 0 else DOWNWARD) and abs(step.value) < 1 << 30
-        )
-        return Limit(test, counter, bound, step.value) if is_closing_in else None
+        if test not in (UPWARD if step.value > 0 else DOWNWARD) or abs(step.value) >= 1 << 30:
+            return None
+        return Limit(test, counter, bound, step.value)
 
     @cached_property
     def guarded(self) -> b.Var | None:
@@ -102,8 +98,7 @@ class CountedLoop(Induction):
         test, counter, bound, step = self.limit
         code, start = self.setup, self.first(self.guarded or counter)
         gap = code.op("sub", bound, start) if step > 0 else code.op("sub", start, bound)
-        is_strict = test[-1] == "t" or test == "ne"
-        count = self.whole_steps(code.op("add", gap, -is_strict))
+        count = self.whole_steps(code.op("add", gap, -1) if test in STRICT else gap)
         if self.guarded:
             return count
         if test == "ne":
@@ -136,11 +131,12 @@ class CountedLoop(Induction):
         """After `repeats`, the latch is sure to leave: the counter cannot leap over its bound."""
         assert self.limit
         test, counter, bound, step = self.limit
-        if abs(step) == 1 and test[-1] != "e" or (test == "ne" and abs(step) == 1):
+        if abs(step) == 1 and test in STRICT:
             return True
         if type(bound) is not b.Int or test == "ne":
             return False
-        half = 1 << 8 * SIZE[type_of(counter)] - 1
+        # One step beyond the bound must not wrap. `place` counts from the least number.
+        half = 1 << (8 * SIZE[type_of(counter)] - 1)
         place = (bound.value + half * (test[0] != "u")) % (2 * half)
         return 0 <= place + step < 2 * half
 

@@ -78,9 +78,8 @@ class Jam:
         used += [*self.starts.values(), *flat.carried.values()]
         own = {s.dest for s in flat.code if type(s) is b.Assign}.union(inner.params, flat.cells)
         counting = [each for p in flat.counters for each in (inner.first(p), inner.step(p))]
-        return all(map(self.is_shared, counting)) and all(
-            a in own or self.is_input(a) for a in used
-        )
+        are_alike = all(map(self.is_shared, counting))
+        return are_alike and all(atom in own or self.is_input(atom) for atom in used)
 
     def is_input(self, atom: b.Atom) -> bool:
         """Can we have now what this will be in the coming rounds?"""
@@ -161,9 +160,8 @@ class Jam:
                 around += [(block.label, x) for stmt in block.body if (x := access(stmt))]
         for label, other in around:
             for reached in (*flat.accesses, *self.early):
-                if may_conflict(outer, reached, other) and not self.overtakes(
-                    reached, other, label
-                ):
+                is_shared = may_conflict(outer, reached, other)
+                if is_shared and not self.overtakes(reached, other, label):
                     return False
         for one, other in combinations(flat.cells.values(), 2):
             self.checks.append(apart(self.hull(one), self.hull(other), self.now.setup))
@@ -191,15 +189,10 @@ class Jam:
         """Two accesses of the inner loop never meet in different lanes."""
         inner, code = self.inner, self.now.setup
         here, there = inner.place(one), inner.place(other)
-        down, across, distance = (
-            inner.stride(one.address),
-            self.across(one),
-            there.start - here.start,
-        )
+        down, across = inner.stride(one.address), self.across(one)
         assert down and across
-        is_in_line = not distance or (
-            type(down) is b.Int and down.value and not distance % down.value
-        )
+        distance, step = there.start - here.start, down.value if type(down) is b.Int else 0
+        is_in_line = not (distance % step if step else distance)
         if here.terms != there.terms or one.kind != other.kind or not is_in_line:
             return apart(self.hull(one), self.hull(other), code)
         if is_near(across) and type(across) is b.Int and abs(across.value) >= SIZE[one.kind]:
@@ -214,9 +207,8 @@ class Jam:
         stride = now.stride(other.address)
         if not stride or not (is_near(stride) or outer.runs_every_round(label)):
             return False
-        check = apart(
-            self.hull(reached), first_span(now, other).swept(stride, self.more, code), code
-        )
+        swept = first_span(now, other).swept(stride, self.more, code)
+        check = apart(self.hull(reached), swept, code)
         is_later = rank[label] >= rank[self.inner.header.label] and other.kind == reached.kind
         width = abs(stride.value) if type(stride) is b.Int else 0
         if is_later and stride == self.across(reached) and width >= SIZE[other.kind]:

@@ -6,19 +6,15 @@ from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 from languages.blocks import forms as b
-from languages.blocks.builder import temporary
 from languages.blocks.operands import jumps
 from languages.blocks.types import SIZE, type_of
-from languages.kit import fresh
 from passes.analysis.flow.effects import access, is_arithmetic, is_speculable
 from passes.analysis.loops.counting import CountedLoop
 from passes.analysis.loops.overlap import Span, apart, is_near, magnitude, may_conflict
 from passes.analysis.loops.shape import has_own_latch
 from passes.analysis.numbers.folding import decide, is_constant
-from passes.editing.checks import Check, checking
-from passes.editing.cloning import copy_blocks
-from passes.editing.edits import retarget
-from passes.editing.emitting import Code, integer
+from passes.editing.checks import Check
+from passes.editing.emitting import integer
 
 LARGEST_NEST = 120
 
@@ -44,12 +40,8 @@ class Nest:
     def survey(self) -> bool:
         outer, inner = self.outer, self.inner
         for loop in (outer, inner):
-            if not (
-                loop.exit
-                and loop.limit
-                and loop.is_exact_or_endless
-                and all(map(loop.step, loop.params))
-            ):
+            is_counted = loop.exit and loop.limit and loop.is_exact_or_endless
+            if not is_counted or not all(map(loop.step, loop.params)):
                 return False
         repeats = inner.repeats
         outer.learn(inner.setup)
@@ -144,52 +136,6 @@ class Nest:
         code, cell = self.outer.setup, integer(SIZE[sweep.reached.kind], type_of(sweep.first))
         line = Span(sweep.first, cell).swept(sweep.inner, self.repeats, code)
         return line.swept(sweep.outer, self.outer.repeats, code)
-
-    def in_strips(self, width: int) -> list[b.Block] | None:
-        """Run the whole outer loop for `width` rounds of the inner one, then for the next."""
-        outer, inner, checks = self.outer, self.inner, self.checks()
-        if checks is None or not outer.exit or not inner.exit:
-            return None
-        counter = type_of(self.repeats)
-        done, left = temporary(counter, "done"), temporary(counter, "left")
-        strip, stripped, again, fallback = (
-            fresh("strip"),
-            fresh("strip"),
-            fresh("strip"),
-            fresh("rest"),
-        )
-        opening, closing = Code(), Code()
-        remaining, most = opening.op("sub", self.repeats, done), integer(width - 1, counter)
-        repeats = opening.atom(b.Select("ult", remaining, most, remaining, most))
-        more = b.Jump(strip, [closing.op("add", done, width)])
-        starts = [inner.after(param, done, inner.setup) for param in inner.params]
-        blocks = list(inner.blocks)
-        at = blocks.index(inner.latch)
-        if width == 1:
-            blocks[at] = inner.latch.set(end=inner.exit)
-        else:
-            body = Code()
-            body += inner.latch.body
-            back = inner.back.set(args=[*inner.back.args, body.op("add", left, -1)])
-            end = b.Branch("ne", left, integer(0, counter), back, inner.exit)
-            blocks[at] = inner.latch.set(body=body, end=end)
-            blocks[0] = blocks[0].set(params=[*inner.params, left])
-            starts.append(repeats)
-        own = [each for each in outer.blocks if each.label not in inner.loop.blocks]
-        own = [outer.leaving_by(each, b.Jump(again)) for each in own]
-        copies, labels = copy_blocks(outer.blocks)
-        original = [retarget(each, {labels[outer.header.label]: fallback}) for each in copies]
-        first_strip = b.Jump(strip, [integer(0, counter)])
-        entry, tests = checking(checks, first_strip, b.Jump(fallback, outer.starts))
-        return [
-            outer.entered(entry),
-            *tests,
-            b.Block(strip, opening, b.Jump(stripped, outer.starts), [done]),
-            *outer.relabelled(stripped, [*own, *inner.restarted(starts, blocks)]),
-            b.Block(again, closing, b.Branch("ugt", remaining, most, more, outer.exit)),
-            original[0].set(label=fallback),
-            *original[1:],
-        ]
 
 
 def as_nest(outer: CountedLoop) -> Nest | None:

@@ -11,6 +11,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import Any
 
 from languages.analysis.graph import Loop
 from languages.blocks import forms as b
@@ -26,7 +27,7 @@ from passes.analysis.flow.definitions import (
     use_counts,
 )
 from passes.editing.edits import passing, retarget, with_body
-from passes.editing.emitting import SharedCode
+from passes.editing.emitting import Code, SharedCode
 
 
 def has_own_latch(loop: Loop) -> bool:
@@ -82,6 +83,16 @@ class Shape:
         is_single = len(self.exits) == 1 and any(self.exits[0] is j for j in jumps(self.latch.end))
         return self.exits[0] if is_single else None
 
+    @property
+    def onward(self) -> b.Jump:
+        """The other jump of a latch that branches."""
+        (other,) = [jump for jump in jumps(self.latch.end) if jump is not self.back]
+        return other
+
+    @cached_property
+    def has_calls(self) -> bool:
+        return any(type(stmt) is b.Call for stmt in self.statements)
+
     @cached_property
     def is_acyclic(self) -> bool:
         """No block runs twice in one round."""
@@ -122,6 +133,17 @@ class Shape:
         return with_body(
             block, block.body, map_jumps(block.end, lambda j: jump if j is self.exit else j)
         )
+
+    def with_latch(self, **changes: Any) -> list[b.Block]:
+        return [block.set(**changes) if block is self.latch else block for block in self.blocks]
+
+    def counting_down(self, type: b.Type, leave: b.Jump) -> list[b.Block]:
+        """The loop's blocks, with a last parameter for how often to go round again and `leave`."""
+        left, code = temporary(type, "left"), Code()
+        back = self.back.set(args=[*self.back.args, code.op("add", left, -1)])
+        end = b.Branch("ne", left, b.Int(0, type), back, leave)
+        header, *rest = self.with_latch(body=[*self.latch.body, *code], end=end)
+        return [header.set(params=[*self.params, left]), *rest]
 
     def carrying(self, params: Sequence[b.Var], nexts: Sequence[b.Atom]) -> list[b.Block]:
         """The loop's blocks, with more parameters."""

@@ -13,6 +13,7 @@ from languages.blocks.types import SIZE
 from languages.kit import remembered
 from languages.targets import data_model
 from passes.analysis.flow.definitions import definition, definitions, homes
+from passes.analysis.numbers.folding import is_constant
 from passes.editing.emitting import Code
 
 # `sext(i + c)` is `sext(i) + c` unless the sum wraps. For a small c, an index that wrapped would
@@ -94,9 +95,9 @@ class AddressWriter:
                 rest, part = added.left, added.right
             if factor != 1:
                 scaled = operand(part, "mul")
-                part = (
-                    scaled.left if scaled and getattr(scaled.right, "value", 0) == factor else None
-                )
+                if not scaled or not is_constant(scaled.right, factor):
+                    return False
+                part = scaled.left
             if atom != (widened.operand if (widened := operand(part, "sext")) else part):
                 return False
         return address.index is None and address.offset == total.constant

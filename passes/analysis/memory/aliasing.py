@@ -16,6 +16,7 @@ from typing import NamedTuple
 from languages.blocks import forms as b
 from languages.blocks.flow import graph
 from languages.kit import remembered
+from languages.targets import data_model
 from passes.analysis.flow.calls import (
     RETURN_TWICE,
     Site,
@@ -120,6 +121,8 @@ class Aliasing:
     def pass_arguments(self, caller: b.Function, call: Site, callee: b.Function) -> bool:
         changed = False
         for param, arg in zip(callee.params, call.args, strict=True):
+            if param.type != data_model().word:
+                continue
             key = callee.name, f"%{param.name}"
             objects = self.resolve(provenance(caller).of(arg), caller.name)
             if objects & ~self.received[key]:
@@ -180,7 +183,7 @@ class Aliasing:
 
 
 def seen_by_caller(origins: Origins, callee: b.Function, args: Sequence[Origins]) -> Origins:
-    if not origins:
+    if not any(origin[0] == "%" for origin in origins):
         return origins
     given = {f"%{param.name}": arg for param, arg in zip(callee.params, args, strict=True)}
     return origins.difference(given).union(*[given[key] for key in given if key in origins])

@@ -48,6 +48,9 @@ class Provenance:
         base = self.of(address.base)
         return added(base, self.of(address.index)) if address.index and address.scale == 1 else base
 
+    def leaked_or_lent(self, calls: Iterable[b.Call | b.TailCall]) -> set[str]:
+        return self.leaked.union(*[self.of(arg) for call in calls for arg in call.args])
+
     def adopt(self, var: b.Var, source: b.Atom) -> None:
         """Note a new variable that points where `source` does."""
         self.known[var.name] = self.of(source)
