@@ -88,18 +88,12 @@ class Forwarder:
         if reached := access(stmt):
             place = place_of(reached, self.definitions)
             objects = self.memory.reads(original) | self.memory.writes(original)
-            key = reached.kind, place
             if type(stmt) is b.Assign:
+                key = reached.kind, place
                 return stmt if reached.volatile else self.reuse(stmt, key, objects, place, known)
             assert type(stmt) is b.Store
-            if key in known and known[key].value == stmt.value and not stmt.volatile:
-                return None
-            for other, each in list(known.items()):
-                if each.objects & objects and (not each.place or may_overlap(each.place, place)):
-                    del known[other]
-            if loaded(stmt.kind) == stmt.kind and not stmt.volatile:
-                remember(known, key, Contents(stmt.value, objects, place))
-        elif type(stmt) is b.Assign:
+            return self.store(stmt, objects, place, known)
+        if type(stmt) is b.Assign:
             self.definitions[stmt.dest.name] = stmt.value
         elif type(stmt) is b.Call and type(original) is b.Call:
             if stmt.dest and self.memory.effects(original).is_pure:
@@ -108,6 +102,21 @@ class Forwarder:
             if overwritten := self.memory.writes(original):
                 for other in [key for key, each in known.items() if each.objects & overwritten]:
                     del known[other]
+        return stmt
+
+    def store(self, stmt: b.Store, objects: int, place: Place, known: Known) -> b.Store | None:
+        key = stmt.kind, place
+        if key in known and known[key].value == stmt.value and not stmt.volatile:
+            return None
+        is_aligned = self.memory.whole.unit.runtime != "c"  # C copies a struct in wide pieces.
+        for other, each in list(known.items()):
+            if each.objects & objects and (not each.place or may_overlap(each.place, place)):
+                # A cell that holds this value still does, whether or not it is the one stored to.
+                is_same = each.place and other[0] == stmt.kind and each.value == stmt.value
+                if not (is_same and is_aligned):
+                    del known[other]
+        if loaded(stmt.kind) == stmt.kind and not stmt.volatile:
+            remember(known, key, Contents(stmt.value, objects, place))
         return stmt
 
     def reuse(

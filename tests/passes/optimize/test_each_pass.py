@@ -112,3 +112,11 @@ def test_a_search_for_the_best_index_keeps_its_branch(compiled):
     for index, selects in [("m", False), ("0", True)]:
         shown = Blocks.show(optimized(compiled, text.replace("INDEX", index), target="armv7"))
         assert bool(re.search(r"= (j|m)\S* if ", shown)) == selects
+
+
+@pytest.mark.parametrize("stored, stores", [("x", 1), ("x + 1", 2)])
+def test_a_cell_keeps_a_value_that_is_stored_where_it_may_be(compiled, stored, stores):
+    text = f"""int a[9];
+               int main() {{ int i = getint(), j = getint(); getarray(a); int x = a[i];
+                             a[j] = {stored}; a[i] = x; putarray(9, a); return 0; }}"""
+    assert Blocks.show(compiled(text, "sysy", until="out-of-ssa", level=2)).count("] =") == stores
