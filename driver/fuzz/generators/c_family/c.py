@@ -32,7 +32,7 @@ class CWriter(Writer):
     integers, floats, statements = C_INTEGERS, C_FLOATING, C_STATEMENTS
     operators = ("+", "+", "-", "-", "*", "*", "&", "|", "^")
     scalings = ("*", "/", "<<", ">>")
-    no_parameters = "void"
+    no_parameters, has_prototypes = "void", True
 
     def __init__(self, dice: Dice) -> None:
         super().__init__(dice)

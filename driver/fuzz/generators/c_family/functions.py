@@ -86,13 +86,17 @@ def signature(w: Writer) -> Function:
     return Function(name, tuple(parameters(w)), result, pure)
 
 
-@contextmanager
-def function_body(w: Writer, function: Function, prefix: str = "") -> Iterator[None]:
+def heading(w: Writer, function: Function) -> str:
     params = ", ".join(w.declaration(each.type, each.name) for each in function.params)
     name = f"{function.name}({params or w.no_parameters})"
+    return w.declaration(function.result or Scalar("void"), name)
+
+
+@contextmanager
+def function_body(w: Writer, function: Function, prefix: str = "") -> Iterator[None]:
     w.lines.append("")
     w.cost = 0
-    with w.block(prefix + w.declaration(function.result or Scalar("void"), name)):
+    with w.block(prefix + heading(w, function)):
         w.scope.pure, w.scope.result = function.pure, function.result
         for param in function.params:
             w.add(param)

@@ -20,7 +20,7 @@ from driver.fuzz.generators.c_family.expressions import (
     literal,
     spelled,
 )
-from driver.fuzz.generators.c_family.functions import function_body
+from driver.fuzz.generators.c_family.functions import function_body, heading
 from driver.fuzz.generators.c_family.model import INT, Array, Function, Type, Variable
 from driver.fuzz.generators.c_family.shapes import Shape
 from driver.fuzz.generators.c_family.writer import Writer, plus
@@ -36,10 +36,11 @@ Blanks = Mapping[str, Sequence[str]]  # What each word of a shape may become.
 
 class NumericProgram:
     def __init__(self, w: Writer) -> None:
-        self.w, self.dice, self.element = w, w.dice, w.scalar_type()
+        self.w, self.dice = w, w.dice
+        self.element = INT if self.dice.chance(0.3) else w.scalar_type()
         self.short, self.long = self.dice.pick(EXTENTS)
         # Some optimizations wait for large arrays. Using only a corner keeps the run short.
-        self.row = Array(self.element, self.long + self.dice.pick([0, 0, 300]))
+        self.row = Array(self.element, self.long + self.dice.pick([0, 0, 0, 300, 600]))
         self.vector = Array(self.element, 1, pointer=True)
         self.irregularity = self.dice.pick([0, 0.15, 0.3, 0.5])
         self.intrusiveness = self.dice.pick([0, 0.25, 0.4, 0.5])
@@ -99,10 +100,16 @@ class NumericProgram:
     def define_recursion(self) -> None:
         w, pick = self.w, self.dice.pick
         params = Variable("d", INT), Variable("s", self.element), Variable("pu", self.vector)
-        with function_body(w, Function("g", params, self.element, pure=False)):
-            start = f"if (d < 2) return {pick(shapes.BASE_CASES)};"
-            lines = ["T t;", start, pick(shapes.SIDE_EFFECTS), pick(shapes.RECURSIVE_CASES)]
-            w.emit(*[self.filled(line, {}) for line in lines if line])
+        circle = [Function(name, params, self.element, pure=False) for name in "gh"]
+        if w.has_prototypes and self.dice.chance(0.5):
+            w.emit(f"{heading(w, circle[1])};")
+        else:
+            circle.pop()
+        for function, following in zip(circle, circle[::-1], strict=True):
+            with function_body(w, function):
+                start = f"if (d < 2) return {pick(shapes.BASE_CASES)};"
+                lines = ["T t;", start, pick(shapes.SIDE_EFFECTS), pick(shapes.RECURSIVE_CASES)]
+                w.emit(*[self.filled(line, {"H": [following.name]}) for line in lines if line])
 
     def routine(self) -> Function:
         """It works on the global arrays, on its parameters, or on both."""
@@ -112,12 +119,12 @@ class NumericProgram:
         params += [Variable(name, self.vector) for name in ("pu", "pv")]
         own, shared = (["pa", "pb"], ["pu", "pv"]), (MATRICES, VECTORS)
         matrices, vectors = dice.pick([own, shared, (own[0] + shared[0], own[1] + shared[1])])
-        loops = shapes.LOOPS + shapes.INTEGER_LOOPS * (not self.element.floating)
-        kinds = [*[shapes.NESTS] * 5, *[loops] * 6, shapes.CALLS]
+        kinds = [*[shapes.NESTS] * 6, *[shapes.LOOPS] * 8, shapes.CALLS]
+        kinds += [] if self.element.floating else [shapes.INTEGER_LOOPS] * 3
         function = Function(dice.name("f"), tuple(params), None, pure=False)
         with function_body(w, function, w.qualifiers(of_function=True)):
             w.emit(*[f"{self.element.name} {each} = {dice.between(0, 9)};" for each in "st"])
-            for _ in range(dice.pick([1, 2, 2])):
+            for _ in range(dice.pick([1, 2, 2, 3])):
                 self.write_shape(dice.pick(dice.pick(kinds)), matrices, vectors)
             for each, type in (("s", self.element), ("t", self.element), ("x", INT)):
                 if dice.chance(0.8):
@@ -155,7 +162,9 @@ class NumericProgram:
         cells = re.findall(r"[AM](?:\[[ijkre]\]){2}|[UV]\[[ijkre]\]", text) or ["A[_][_]"]
         arrays = {"A": [pick(matrices)], "M": matrices, "U": [pick(vectors)], "V": vectors}
         self.long_counter = "e" if "'e'" in text else pick("eij")
-        self.nest(shape, {**arrays, "X": cells, "_": []})
+        self.w.emit(f"int {(count := self.dice.name('y'))} = 0;")
+        self.nest(shape, {**arrays, "X": cells, "y": [count], "_": []})
+        self.w.emit(f"x = x + {count};")
 
     def nest(self, shape: Shape, blanks: Blanks) -> None:
         if isinstance(shape, str):

@@ -7,6 +7,7 @@ _       any counter in scope            G       a call of the recursive function
 s t     variables of the element type   T       that type
 n m l   the counters' bounds            OP TEST any operator, any comparison
 p x     an index, any integer           C D     any constant, any divisor
+y       an index that counts from 0     H       g, or a function that calls it back
 LEAVE   a jump out of the round         SCALE   a multiplication, division or shift by a constant
 """
 
@@ -63,6 +64,13 @@ LOOPS: list[Shape] = [
     ("e", "if (V[e] TEST t) U[e] = C; else U[e] = V[e];"),
     ("e", "if (V[e] TEST t) U[e] = s; else U[e] = e;"),
     ("e", "if (V[e] TEST V[e]) V[e] = V[e];"),
+    ("e", "if (U[e] TEST U[e + 1]) { t = U[e]; U[e] = U[e + 1]; U[e + 1] = t; }"),
+    ("e", "if (V[e] TEST s) U[e] = V[e] + 1; else U[e] = U[e - 1];"),
+    ("e", "t = U[e - 1];", "if (t > V[e]) t = V[e];", "if (t TEST s) t = s;", "U[e] = t + 1;"),
+    ("e", "t = V[e];", "if (s > t) t = s;", "s = V[e] + 1;", "if (t TEST s) s = t;", "V[e] = s;"),
+    ("e", "U[e + 1] = U[e] OP s;", "U[e] = U[e - 1] OP V[e];"),
+    ("e", "if (U[e] TEST s) { V[y] = U[e]; y = y + 1; }"),
+    ("e", "t = U[e];", "if (t TEST s) { U[e] = U[y]; U[y] = t; y = y + 1; }"),
     ("e", "if (e TEST p) V[e] = s; else s = s + V[e];"),
     ("e", "if (e TEST x) V[e] = s; else s = s + V[e];"),
     ("e", "if (x TEST C) V[e] = V[e] + 1; else s = s - V[e];"),
@@ -93,6 +101,8 @@ INTEGER_LOOPS: list[Shape] = [
     ("e", "s = (s + V[e]) % 1000000007;"),
     ("e", "V[e] = (V[e] + x) % 1000000007;", "x = x * 3 + e;"),
     ("e", "U[e] = (U[e - 1] + U[e - 2]) % 998244353;"),
+    ("e", "if (x > 0) s = (s + V[e]) % x;"),
+    ("e", "U[e] = (U[e - 1] + V[e]) % (x % 1000 + 1002);"),
     ("e", "s = s + x % 2;", "x = x / 2;"),
     ("e", "U[(V[e] % 4 + 4) % 4] = U[e] + 1;"),
 ]
@@ -116,7 +126,7 @@ INTRUDERS = [
     "if (X TEST C) { LEAVE }",
 ]
 
-# The three parts of `g(d, s, pu)`. It is pure, or reads what changes, or is all but pure.
+# The three parts of a recursive function. It is pure, or reads what changes, or is all but pure.
 BASE_CASES = ["s", "s + d", "C", "pu[d + 1]", "s + calls", "u[5] OP s"]
 SIDE_EFFECTS = [
     *[""] * 5,
@@ -126,10 +136,10 @@ SIDE_EFFECTS = [
 ]
 RECURSIVE_CASES = [
     "t = g(d - 1, s, pu); s = g(d - 2, s, pu); return t OP s;",
-    "t = g(d - 1, s + 1, pu); s = g(d - 2, -s, pu); return t OP s;",
-    "t = g(d - 2, s, pu); if (t TEST C) return t; return g(d - 1, t, pu);",
-    "T own[8] = {s, d, pu[1]}; t = g(d - 1, s, own); s = g(d - 2, s, own); return t - s;",
-    "t = g(d - 1, s, pu); return t OP s;",
+    "t = H(d - 1, s + 1, pu); s = H(d - 2, -s, pu); return t OP s;",
+    "t = g(d - 2, s, pu); if (t TEST C) return t; return H(d - 1, t, pu);",
+    "T own[8] = {s, d, pu[1]}; t = H(d - 1, s, own); s = g(d - 2, s, own); return t - s;",
+    "t = H(d - 1, s, pu); return t OP s;",
     "if (s TEST C) t = g(d - 1, s, pu); else t = s; return t;",
     "t = pu[1]; s = g(d - 1, s OP d, pu); return t OP s;",
 ]

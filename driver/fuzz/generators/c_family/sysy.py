@@ -16,7 +16,7 @@ class SysYWriter(Writer):
     integers, floats, statements = INTEGERS, FLOATING, {**STRAIGHT, **LOOPS}
     operators = ("+", "+", "-", "*")
     scalings = ("*", "/")
-    no_parameters = ""
+    no_parameters, has_prototypes = "", False
     has_named_extent = False
 
     def preamble(self) -> None:

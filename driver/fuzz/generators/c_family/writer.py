@@ -46,6 +46,7 @@ class Writer(ABC):
     operators: ClassVar[tuple[str, ...]]  # Those on integers that are defined for all operands.
     scalings: ClassVar[tuple[str, ...]]  # Those that are defined for a small positive constant.
     no_parameters: ClassVar[str]
+    has_prototypes: ClassVar[bool]
 
     def __init__(self, dice: Dice) -> None:
         self.dice, self.scope = dice, Scope()

@@ -61,11 +61,16 @@ def plain_function(w: Writer) -> bool:
     return True
 
 
+def ring(w: Writer, result: Type, count: int) -> list[tuple[Function, Function]]:
+    """One function, or several that differ in their parameters, each with the one that it calls."""
+    functions = [signature(w, result, count) for _ in range(w.dice.pick([1, 1, 1, 2, 3]))]
+    return list(zip(functions, [*functions[1:], functions[0]], strict=True))
+
+
 def tail_calls(w: Writer) -> bool:
-    """A loop through one function, or through several that differ in their parameters."""
     result, count, w.cost = w.type(), w.dice.pick([3, 8, 20]), 1
-    ring = [signature(w, result, count) for _ in range(w.dice.pick([1, 1, 2, 3]))]
-    for function, following in zip(ring, [*ring[1:], ring[0]], strict=True):
+    functions = ring(w, result, count)
+    for function, following in functions:
         with definition(w, function, count) as lines:
             *others, last = w.variables
             if len(others) > 2 and w.dice.chance(0.6):
@@ -76,7 +81,7 @@ def tail_calls(w: Writer) -> bool:
                 test = condition(w, 0)
                 again = f"if {test}: {again} else: {w.call(following, 1, 'sub1(n)')}"
             lines.append(f"else: {again}")
-    w.functions.append(ring[0]._replace(cost=w.cost))
+    w.functions.append(functions[0][0]._replace(cost=w.cost))
     return True
 
 
@@ -99,14 +104,15 @@ def state_loop(w: Writer) -> bool:
 def recursion(w: Writer) -> bool:
     """Calls that return to their caller, which keeps its own values across them."""
     result, calls, w.cost = w.type(), w.dice.between(1, 2), 1
-    function = signature(w, result, 12 if calls == 1 else 4)
-    with definition(w, function, 16) as lines:
-        lines.append(f"if n < 1: {w.expression(result, 1)}")
-        results = {w.dice.name("r"): w.call(function, 1, "n - 1") for _ in range(calls)}
-        lines.append(f"else: let {', '.join(f'{r} = {text}' for r, text in results.items())}")
-        with w.binding(dict.fromkeys(results, result)):
-            lines.append(f"in {bare(w.expression(result, 2))}")
-    w.functions.append(function._replace(cost=w.cost))
+    functions = ring(w, result, 12 if calls == 1 else 4)
+    for function, following in functions:
+        with definition(w, function, 16) as lines:
+            lines.append(f"if n < 1: {w.expression(result, 1)}")
+            results = {w.dice.name("r"): w.call(following, 1, "n - 1") for _ in range(calls)}
+            lines.append(f"else: let {', '.join(f'{r} = {text}' for r, text in results.items())}")
+            with w.binding(dict.fromkeys(results, result)):
+                lines.append(f"in {bare(w.expression(result, 2))}")
+    w.functions.append(functions[0][0]._replace(cost=w.cost))
     return True
 
 

@@ -17,6 +17,7 @@ LIBRARY = {
     # These allocate, so their callers' half-made values must survive a collection.
     "boxed": "(n, x): if n < 1: x else: (boxed(n - 1, x), n)[0]",
     "swapped": "(n, pair): if n < 1: pair else: swapped(n - 1, (pair[1], pair[0]))",
+    "both": "(n, a, b): if n < 1: (a, b) else: let r = both(n - 1, b, a) in (r[1], r[0])",
     "kept": "(n, old, new): if n < 1: old[0] else: kept(n - 1, new, (old[0], old))",
     "upto": "(n): if n < 1: false else: (n, upto(n - 1))",
     "append": "(a, b): if istuple(a): (a[0], append(a[1], b)) else: b",
@@ -42,6 +43,8 @@ def generic_call(w: Writer, type: Type, depth: int) -> str:
         lambda: call("first", one((type, other))),
         lambda: call("boxed", count, one(type)),
         lambda: call("swapped", count, one((type, other))) + f"[{count % 2}]",
+        lambda: call("both", count, one(type), one(other)) + "[0]",
+        lambda: call("both", count, one(other), one(type)) + "[1]",
         lambda: call("kept", count, one((type,)), one((type, other))),
     ]
     if isinstance(type, int) and type > SMALL:
