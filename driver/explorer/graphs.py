@@ -9,7 +9,7 @@ from languages.blocks import forms as b
 from languages.blocks.operands import jumps
 from languages.kit import Form, Program, children
 from languages.machine import forms as m
-from languages.machine.effects import exits, falls_through
+from languages.machine.flow import exits, falls_through
 
 MOST_BLOCKS, MOST_VARIABLES = 1_000, 120
 

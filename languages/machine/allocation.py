@@ -13,11 +13,12 @@ from collections.abc import Mapping
 from functools import cache
 
 from languages.kit import Violation, here
-from languages.machine import effects
-from languages.machine.effects import effect, instructions, leaves, moved, place, variables
+from languages.machine.effects import effect, moved, place
+from languages.machine.flow import graph, liveness
 from languages.machine.forms import Home, Instr, Module, Procedure, Reg, Site
 from languages.machine.invariants import each_procedure
 from languages.machine.opcodes import bank_of
+from languages.machine.operands import instructions, leaves, variables
 from languages.machine.target import Target
 from languages.targets import target_record
 
@@ -59,7 +60,7 @@ def check_places(procedure: Procedure, places: Mapping[str, str], target: Target
                 lost &= ~bit[name]
         return lost
 
-    flow, blocks = effects.graph(procedure), {block.label: block for block in procedure.blocks}
+    flow, blocks = graph(procedure), {block.label: block for block in procedure.blocks}
     lost_at, stale = dict.fromkeys(flow.order, 0), set(flow.order)
     while stale:
         for label in flow.order:
@@ -92,7 +93,7 @@ def registers_sound(procedure: Procedure, target: Target) -> None:
 @each_procedure
 def liveness_exact(procedure: Procedure, target: Target) -> None:
     """A block's `live` names the variables that some path reads before it writes them."""
-    truth, known = effects.liveness(procedure), variables(procedure)
+    truth, known = liveness(procedure), variables(procedure)
     for block in procedure.blocks:
         if block.label in truth.after:
             live = {name for name in truth.live_out(block.label) if name in known}
@@ -131,7 +132,7 @@ def graph_exact(procedure: Procedure, target: Target) -> None:
                         f"{name} must conflict with {neighbour}, because of this", instr
                     )
 
-    truth = effects.liveness(procedure)
+    truth = liveness(procedure)
     for block in (block for block in procedure.blocks if block.label in truth.after):
         live = set(truth.live_out(block.label))
         for instr in reversed(list(block.body)):

@@ -10,10 +10,11 @@ from languages.blocks.forms import Slot
 from languages.blocks.invariants import no_repeats
 from languages.blocks.types import SIZE
 from languages.kit import Violation, here, remembered
-from languages.machine import effects
-from languages.machine.effects import destination, effect, falls_through, instructions, leaves
+from languages.machine.effects import effect, effect_on_values, home_name
+from languages.machine.flow import destination, falls_through, graph, needs_frame, value_liveness
 from languages.machine.forms import Home, Instr, Label, Module, Procedure
 from languages.machine.legality import is_legal, mendable
+from languages.machine.operands import homes, instructions, leaves
 from languages.machine.target import Target
 from languages.targets import target_record
 
@@ -92,7 +93,7 @@ def no_needless_jumps(procedure: Procedure, target: Target) -> None:
 @each_procedure
 def homes_apart(procedure: Procedure, target: Target) -> None:
     """Homes are aligned, and two that overlap start at the same offset."""
-    ordered = sorted(effects.homes(procedure).values(), key=lambda h: (h.offset, SIZE[h.type]))
+    ordered = sorted(homes(procedure).values(), key=lambda h: (h.offset, SIZE[h.type]))
     for home in ordered:
         if home.offset % min(SIZE[home.type], target.model.wide_alignment):
             raise Violation(f"a home for an {home.type} is at offset {home.offset}", home)
@@ -106,13 +107,13 @@ def roots_recorded(procedure: Procedure, target: Target) -> None:
     """The roots of a call that collects are exactly the homes of values that are read after it."""
     if not procedure.heap:
         return
-    after = effects.value_liveness(procedure)
+    after = value_liveness(procedure)
     for block in procedure.blocks:
         live = set(after.live_out(block.label))
         for instr in reversed(list(block.body)):
-            reads, writes = effects.effect_on_values(instr)
+            reads, writes = effect_on_values(instr)
             if instr.site is not None and instr.site.collects and block.label in after.after:
-                roots = sorted(effects.home_name(r) for r in instr.site.roots if type(r) is Home)
+                roots = sorted(home_name(r) for r in instr.site.roots if type(r) is Home)
                 values = sorted(live)
                 if roots != values:
                     raise Violation(
@@ -148,7 +149,7 @@ def frame_sound(procedure: Procedure, target: Target) -> None:
 @each_procedure
 def frame_open_when_needed(procedure: Procedure, target: Target) -> None:
     """Each path runs the prelude at most once, and before anything that needs the frame."""
-    flow, frame = effects.graph(procedure), procedure.frame
+    flow, frame = graph(procedure), procedure.frame
     assert frame is not None
     opening, lent = set(frame.opened_in), set(frame.lent_to)
     if not opening <= flow.successors.keys():
@@ -158,7 +159,7 @@ def frame_open_when_needed(procedure: Procedure, target: Target) -> None:
     for block in procedure.blocks:
         if block.label in framed and (block.label in bare or block.label in opening | lent):
             raise Violation(f"{block.label} is reached both with a frame and without", block)
-        if block.label in bare and block.label not in lent and effects.needs_frame(block, frame):
+        if block.label in bare and block.label not in lent and needs_frame(block, frame):
             raise Violation(f"{block.label} needs the frame before it is made", block)
 
 

@@ -19,8 +19,9 @@ from languages.blocks.types import SIZE, round_up
 from languages.kit import rewrite
 from languages.machine import Coloured, Homed
 from languages.machine.allocation import homes_sound
-from languages.machine.effects import instructions, map_blocks, map_operands, moved
+from languages.machine.effects import moved
 from languages.machine.forms import Home, Node, Procedure, Reg
+from languages.machine.operands import instructions, map_blocks, map_operands
 
 
 @rewrite(Coloured, Homed, promises=[homes_sound])

@@ -17,9 +17,11 @@ from collections import defaultdict
 from languages.kit import rewrite
 from languages.machine import Coloured, Live
 from languages.machine.allocation import code_unchanged
-from languages.machine.effects import annotated, effect, graph, moved, variables
+from languages.machine.effects import effect, moved
+from languages.machine.flow import annotated, graph
 from languages.machine.forms import Node, Procedure
 from languages.machine.opcodes import bank_of
+from languages.machine.operands import variables
 from languages.targets import target_record
 
 

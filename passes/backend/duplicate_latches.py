@@ -13,7 +13,7 @@ from __future__ import annotations
 
 from languages.kit import rewrite
 from languages.machine import Reached
-from languages.machine.effects import graph
+from languages.machine.flow import graph
 from languages.machine.forms import Procedure
 from passes.backend.tails import with_tails_copied
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from languages.kit import rewrite
 from languages.machine import Selected
-from languages.machine.effects import exits
+from languages.machine.flow import exits
 from languages.machine.forms import Procedure
 from passes.backend.tails import with_tails_copied
 

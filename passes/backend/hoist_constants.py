@@ -16,8 +16,10 @@ from typing import Any
 from languages.analysis.graph import Loop
 from languages.kit import rewrite
 from languages.machine import Selected
-from languages.machine.effects import effect, exits, graph, map_blocks, map_operands, place
+from languages.machine.effects import effect, place
+from languages.machine.flow import exits, graph
 from languages.machine.forms import BasicBlock, Instr, Procedure
+from languages.machine.operands import map_blocks, map_operands
 from passes.backend.pressure import Pressure
 
 

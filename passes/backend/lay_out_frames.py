@@ -17,8 +17,9 @@ from languages.blocks.forms import Slot
 from languages.blocks.types import SIZE, round_up
 from languages.kit import rewrite
 from languages.machine import Framed, Patched
-from languages.machine.effects import effect, homes, instructions, map_blocks
+from languages.machine.effects import effect
 from languages.machine.forms import INCOMING, OUTGOING, Frame, Home, Instr, Mem, Procedure, Reg
+from languages.machine.operands import homes, instructions, map_blocks
 from languages.machine.target import Target
 from languages.targets import target_record
 

@@ -16,8 +16,9 @@ import heapq
 
 from languages.kit import rewrite
 from languages.machine import Ordered, Reached
-from languages.machine.effects import destination, graph, map_blocks, redirect
+from languages.machine.flow import destination, graph, redirect
 from languages.machine.forms import BasicBlock, Instr, Procedure
+from languages.machine.operands import map_blocks
 from languages.targets import target_record
 
 

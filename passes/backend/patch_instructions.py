@@ -18,10 +18,12 @@ from languages.blocks.forms import Type
 from languages.blocks.types import SIZE, VECTORS, loaded, round_up
 from languages.kit import here, rewrite
 from languages.machine import Patched, Rooted
-from languages.machine.effects import effect, homes, instructions, liveness, map_blocks
+from languages.machine.effects import effect
+from languages.machine.flow import liveness
 from languages.machine.forms import BasicBlock, Home, Instr, Mem, Procedure, Reg
 from languages.machine.legality import accepts, is_legal
 from languages.machine.opcodes import Rule, bank_of
+from languages.machine.operands import homes, instructions, map_blocks
 from languages.targets import target_record
 
 

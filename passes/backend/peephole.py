@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from languages.kit import here, rewrite
 from languages.machine import Reached
-from languages.machine.effects import map_blocks
 from languages.machine.forms import BasicBlock, Instr, Procedure
+from languages.machine.operands import map_blocks
 from languages.targets import target_record
 from passes.backend.peephole_rules import rules_for
 

@@ -14,8 +14,9 @@ from __future__ import annotations
 
 from languages.kit import here, rewrite
 from languages.machine import Assembly, Ordered
-from languages.machine.effects import falls_through, graph, map_blocks
+from languages.machine.flow import falls_through, graph
 from languages.machine.forms import BasicBlock, Instr, Procedure
+from languages.machine.operands import map_blocks
 from languages.targets import target_record
 from passes.backend.frames import frame_rules
 

@@ -7,9 +7,11 @@ from functools import cached_property
 
 from languages.analysis.graph import Loop
 from languages.blocks.forms import Symbol, Var
-from languages.machine.effects import effect, graph, instructions, liveness, variables
+from languages.machine.effects import effect
+from languages.machine.flow import graph, liveness
 from languages.machine.forms import Instr, Mem, Procedure
 from languages.machine.opcodes import Bank, bank_of
+from languages.machine.operands import instructions, variables
 from languages.targets import target_record
 from passes.backend.selector import POOL
 from passes.backend.weights import frequencies

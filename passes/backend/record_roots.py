@@ -9,8 +9,10 @@ from __future__ import annotations
 
 from languages.kit import rewrite
 from languages.machine import Homed, Rooted
-from languages.machine.effects import effect_on_values, homes, map_blocks, value_liveness
+from languages.machine.effects import effect_on_values
+from languages.machine.flow import value_liveness
 from languages.machine.forms import BasicBlock, Instr, Procedure
+from languages.machine.operands import homes, map_blocks
 
 
 @rewrite(Homed, Rooted)

@@ -14,8 +14,8 @@ from languages.blocks.arithmetic import NEGATED, SWAPPED, wrap
 from languages.blocks.builder import temporary
 from languages.blocks.types import SIZE, VECTORS, loaded, type_of
 from languages.kit import fresh
-from languages.machine.effects import map_operands
 from languages.machine.forms import Imm, Instr, Label, Mem, Operand, Procedure, Reg, Site
+from languages.machine.operands import map_operands
 from languages.placed.forms import Get, Invoke, Leave, Put, TailInvoke
 from languages.targets import target_record
 from passes.backend.lookback import Lookback

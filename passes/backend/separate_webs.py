@@ -17,8 +17,10 @@ from languages.analysis.sets import DisjointSets
 from languages.blocks.forms import Var
 from languages.kit import fresh, rewrite
 from languages.machine import Selected
-from languages.machine.effects import effect, graph, liveness, map_operands, moved, variables
+from languages.machine.effects import effect, moved
+from languages.machine.flow import graph, liveness
 from languages.machine.forms import Instr, Mem, Procedure
+from languages.machine.operands import map_operands, variables
 from languages.targets import target_record
 
 Life = tuple[str, str, int]  # A variable, and the block and index of its write; -1 on entry.

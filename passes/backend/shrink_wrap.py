@@ -12,7 +12,7 @@ from __future__ import annotations
 
 from languages.kit import fresh, rewrite
 from languages.machine import Reached
-from languages.machine.effects import exits, graph, needs_frame, redirect
+from languages.machine.flow import exits, graph, needs_frame, redirect
 from languages.machine.forms import BasicBlock, Procedure
 from languages.targets import target_record
 

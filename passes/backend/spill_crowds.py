@@ -12,8 +12,10 @@ from __future__ import annotations
 from languages.blocks.types import SIZE, round_up
 from languages.kit import rewrite
 from languages.machine import Selected
-from languages.machine.effects import effect, liveness, map_blocks, map_operands, place, variables
+from languages.machine.effects import effect, place
+from languages.machine.flow import liveness
 from languages.machine.forms import Home, Procedure
+from languages.machine.operands import map_blocks, map_operands, variables
 from passes.backend.weights import frequencies, weights
 
 CROWD = 80

@@ -21,8 +21,10 @@ from languages.analysis.graph import Loop
 from languages.blocks.forms import Var
 from languages.kit import fresh, here, rewrite
 from languages.machine import Selected
-from languages.machine.effects import effect, exits, graph, instructions, redirect, variables
+from languages.machine.effects import effect
+from languages.machine.flow import exits, graph, redirect
 from languages.machine.forms import BasicBlock, Instr, Procedure
+from languages.machine.operands import instructions, variables
 from passes.backend.pressure import Pressure
 
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from languages.machine.effects import exits, map_blocks
+from languages.machine.flow import exits
 from languages.machine.forms import BasicBlock, Instr, Procedure
+from languages.machine.operands import map_blocks
 
 SHORT = 6
 

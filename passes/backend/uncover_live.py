@@ -14,8 +14,9 @@ from __future__ import annotations
 from languages.kit import rewrite
 from languages.machine import Live, Selected
 from languages.machine.allocation import code_unchanged
-from languages.machine.effects import annotated, liveness, variables
+from languages.machine.flow import annotated, liveness
 from languages.machine.forms import BasicBlock, Procedure
+from languages.machine.operands import variables
 
 
 @rewrite(Selected, Live, promises=[code_unchanged])

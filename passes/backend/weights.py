@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-from languages.machine.effects import effect, graph
+from languages.machine.effects import effect
+from languages.machine.flow import graph
 from languages.machine.forms import Procedure
 
 TRIPS = 8.0  # A guess at how many times a loop goes round.

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from languages.library.lab import ENTRY
-from languages.machine.effects import instructions
 from languages.machine.forms import Instr, Procedure
+from languages.machine.operands import instructions
 from languages.source import CompileError
 from languages.targets.rars.limits import COMPACT, DEFAULT
 from passes.riscv import frames

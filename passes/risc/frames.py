@@ -17,8 +17,9 @@ from abc import abstractmethod
 
 from languages.blocks.forms import Symbol
 from languages.kit import fresh
-from languages.machine.effects import destination, map_blocks
+from languages.machine.flow import destination
 from languages.machine.forms import BasicBlock, Instr, Label, Procedure
+from languages.machine.operands import map_blocks
 from passes.backend.frames import FrameRules
 
 PADDING = 16  # The most that aligning a block can add.

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from languages.machine.effects import leaves
 from languages.machine.forms import Imm, Instr, Mem, Reg
+from languages.machine.operands import leaves
 from languages.targets import target_record
 from languages.targets.x86.flags import CONDITIONS
 from passes.backend.peephole_rules import Ahead, Rules

@@ -9,7 +9,7 @@ from languages.egg import forms as e
 from languages.kit import Form, descendants, map_children
 from languages.kit.depth import with_deep_stack
 from languages.machine import forms as m
-from languages.machine.effects import variables
+from languages.machine.operands import variables
 
 SHOWS_A_CONSTANT = {
     "egg": "1234",

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Sequence
 
-from languages.machine.effects import instructions, place
+from languages.machine.effects import place
 from languages.machine.forms import Procedure
 from languages.machine.opcodes import Opcode, Rule
+from languages.machine.operands import instructions
 from languages.machine.target import Target
 from languages.targets import target_record
 

@@ -15,14 +15,15 @@ from languages.kit import descendants
 
 def spills(module: Any, steps: int) -> int:
     """variables without a register"""
-    from languages.machine.effects import variables
+    from languages.machine.operands import variables
 
     return sum(len(variables(p).keys() - set(p.registers or ())) for p in module.procedures)
 
 
 def moves(module: Any, steps: int) -> int:
     """moves whose two ends do not share a register"""
-    from languages.machine.effects import instructions, moved
+    from languages.machine.effects import moved
+    from languages.machine.operands import instructions
 
     count = 0
     for procedure in module.procedures:

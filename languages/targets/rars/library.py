@@ -7,7 +7,6 @@ from functools import cache
 from pathlib import Path
 
 from languages.blocks.forms import Data, Symbol, Values
-from languages.machine.effects import instructions, leaves
 from languages.machine.forms import (
     BasicBlock,
     Frame,
@@ -21,6 +20,7 @@ from languages.machine.forms import (
     Reg,
     Site,
 )
+from languages.machine.operands import instructions, leaves
 from languages.targets.riscv import RISCV32
 from languages.targets.riscv.instructions import NAMEABLE
 

@@ -3,8 +3,9 @@
 import pytest
 
 from languages.blocks.arithmetic import signed
-from languages.machine.effects import graph, homes, instructions, leaves
+from languages.machine.flow import graph
 from languages.machine.forms import Home
+from languages.machine.operands import homes, instructions, leaves
 
 
 def main_of(module):

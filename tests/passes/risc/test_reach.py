@@ -4,8 +4,8 @@ import pytest
 
 from languages.blocks.forms import Symbol
 from languages.kit import here
-from languages.machine.effects import instructions
 from languages.machine.forms import BasicBlock, Imm, Instr, Label, Procedure, Reg
+from languages.machine.operands import instructions
 from passes.backend.frames import frame_rules
 
 TARGETS = ["armv7", "aarch64", "riscv32", "riscv64"]
