@@ -73,9 +73,14 @@ def budget(loop: CountedLoop, constants: set[str]) -> int:
     tests = [x.end for x in loop.blocks if type(x.end) is b.Branch and x is not loop.latch]
     if any(constants.issuperset(reads(test.left) + reads(test.right)) for test in tests):
         return RICH_BUDGET // 2
-    # It may be filling a local table from nothing but constants.
-    given = [atom for stmt in loop.statements for atom in atoms(stmt) if loop.is_outside(atom)]
-    if {b.Slot} <= set(map(type, given + loop.starts)) <= {b.Slot, b.Int, b.Float}:
+    if may_fill_table(loop):
         return RICH_BUDGET // 2
     suits_vectors = lane_count() > 1 and any(map(access, loop.statements))
     return min(BUDGET, 8 * loop.size) if suits_vectors else BUDGET
+
+
+def may_fill_table(loop: CountedLoop) -> bool:
+    """It stores, and has nothing to go on but constants and local storage."""
+    given = [atom for stmt in loop.statements for atom in atoms(stmt) if loop.is_outside(atom)]
+    is_closed = {b.Slot} <= set(map(type, given + loop.starts)) <= {b.Slot, b.Int, b.Float}
+    return is_closed and b.Store in map(type, loop.statements)

@@ -362,3 +362,10 @@ def test_the_extreme_of_three_takes_the_late_one_last(effect, test):
     body = "t = b[i]; int u = a[i]; if (s ? t) t = s; if (t ? u) u = t; s = u + 1 - i % 3;"
     program = counting(body.replace("?", test).replace("t = b", "int t = b"))
     assert effect("regroup-extremes", program, *rows(), target="armv7").changed
+
+
+@pytest.mark.parametrize("body, unrolls", [("t[i] = i * i;", True), ("s = s * 3 + t[i];", False)])
+def test_a_long_loop_is_written_out_only_to_fill_a_local_table(effect, body, unrolls):
+    program = f"""int main() {{ int t[32], i = 0, s = 0; getarray(t);
+                  while (i < 32) {{ {body} i = i + 1; }} return s + t[getint()]; }}"""
+    assert effect("unroll-fully", program, f"{numbers(32)} 5").changed == unrolls
