@@ -21,8 +21,8 @@ COMMANDS = {
     "grammar": ("commands.grammar:grammar", "show a language, whole or as its difference"),
     "test": ("commands.test:test", "run folders of cases"),
     "explore": ("explorer.commands:explore", "write one page that shows every stage"),
-    "fuzz": ("fuzz.commands:fuzz", "look for a wrong pass with random programs"),
-    "reduce": ("fuzz.commands:reduce", "shrink a program on which a pass fails"),
+    "fuzz": ("commands.fuzz:fuzz", "look for a wrong pass with random programs"),
+    "reduce": ("commands.reduce:reduce", "shrink a program on which a pass fails"),
     "homework": ("homework.commands:homework", "start, check, grade and export milestones"),
 }
 

@@ -86,10 +86,7 @@ def reduce(trial: Trial, sample: Sample, finding: Finding, seconds: float) -> It
 
     # Checking the culprit alone is several times quicker, and misleads only if an earlier pass
     # goes wrong too. Then we start again, and check them all.
-    text, can_isolate = (
-        sample.text,
-        until and is_defined and until != trial.job(sample).stages[0].name,
-    )
+    can_isolate = until and is_defined and until != trial.job(sample).stages[0].name
     for is_interesting in [seems_to_fail, fails] if can_isolate else [fails]:
         yield Sample(text := sample.text, sample.stdin)
         for text in shrink(sample.text, is_interesting, deadline - time.monotonic()):

@@ -25,7 +25,8 @@ def generate(lang: str, random: Random, size: int = DEFAULT_SIZE) -> Sample:
     writer = SysYWriter(dice) if lang == "sysy" else CWriter(dice)
     writer.preamble()
     if dice.chance(NUMERIC_SHARE):
-        NumericProgram(writer).write(size)
+        program = NumericProgram(writer, size)
+        program.write(program.choose_shapes())
     else:
         general_program(writer, size)
-    return Sample("\n".join(writer.lines) + "\n", b"".join(b"%d\n" % n for n in writer.input))
+    return writer.sample()

@@ -1,4 +1,5 @@
 import shutil
+from functools import partial
 from random import Random
 
 import pytest
@@ -6,9 +7,17 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from driver.fuzz.generators import LANGS, generate
+from driver.fuzz.generators.c_family import shapes
+from driver.fuzz.generators.c_family.c import CWriter
+from driver.fuzz.generators.c_family.expressions import truth
+from driver.fuzz.generators.c_family.numeric import NumericProgram
+from driver.fuzz.generators.c_family.sysy import SysYWriter
+from driver.fuzz.generators.dice import Dice
+from driver.fuzz.sample import Sample
 from driver.fuzz.trial import Trial
 from driver.options import Options, host_target
 from languages.kit.depth import with_deep_stack
+from tests.planted.reach import changes
 
 pytestmark = pytest.mark.filterwarnings("ignore:The recursion limit will not be reset")
 HOST = host_target() or "x86-64"
@@ -60,3 +69,38 @@ def test_a_seed_gives_one_program_under_any_hash_seed(driver, monkeypatch, lang)
 def test_size_makes_programs_longer(lang):
     small, large = [sum(len(generate(lang, Random(n), s).text) for n in range(5)) for s in (4, 80)]
     assert large > 3 * small
+
+
+def with_every_shape(writer_class, seed):
+    writer = writer_class(Dice(Random(seed)))
+    writer.float_share = 0
+    writer.preamble()
+    program = NumericProgram(writer, size=20)
+    every = [*shapes.NESTS, *shapes.LOOPS, *shapes.INTEGER_LOOPS, *shapes.CALLS]
+    program.write([[shape] for shape in every])
+    return writer.sample()
+
+
+@pytest.mark.parametrize("lang, writer_class", [("sysy", SysYWriter), ("c", CWriter)])
+def test_every_shape_is_valid_and_defined(lang, writer_class):
+    trial = Trial(Options(lang, "x86-64"), steps=20_000_000)
+    assert with_deep_stack(lambda: trial.meaning(with_every_shape(writer_class, seed=1)))
+
+
+def test_the_shapes_reach_every_loop_pass():
+    """If this fails for a new pass, add a loop that it changes to `shapes.py`."""
+    idle = None
+    for seed in range(6):
+        found = with_deep_stack(partial(changes, "sysy", with_every_shape(SysYWriter, seed)))
+        missed = {module for module in found if module.startswith("loops/") and not found[module]}
+        if not (idle := missed if idle is None else idle & missed):
+            break
+    assert "loops/tile" in found and not idle
+
+
+def test_a_truth_value_is_an_integer_even_if_it_tests_a_float():
+    writer = SysYWriter(Dice(Random(0)))
+    writer.float_share = 2
+    body = "".join(f"putint({truth(writer, 1)} % 2);\n" for _ in range(40))
+    trial = Trial(Options("sysy", "x86-64"))
+    assert with_deep_stack(lambda: trial.meaning(Sample(f"int main() {{ {body} return 0; }}")))

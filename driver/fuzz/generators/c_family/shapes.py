@@ -1,4 +1,4 @@
-"""The loops and recursions of numerical textbooks, with blanks for `numeric.py` to fill in.
+"""The loops and recursions of numerical textbooks, with blanks for `filling.py` to fill in.
 
 i j k   counters over a matrix          M V     any matrix, any vector
 r       a counter over a few rows       A U     the same one throughout a shape
@@ -87,7 +87,7 @@ LOOPS: list[Shape] = [
     ("e", "if (x >= 0 && x < l) s = s + V[x];", "V[e] = s;"),
     ("e", "T own[4] = {C, C, C};", "V[e] = own[e % 4];"),
     ("e", "T own[4] = {C, C};", "s = s + own[e % 4];", "if (e TEST p) own[1] = s;", "t = own[1];"),
-    ("e", "T own[23] = {s};", "own[e % 23] = V[e];", "s = own[p % 23] + own[22] + own[0];"),
+    ("e", "T own[24] = {s};", "own[e % 24] = V[e];", "s = own[p % 24] + own[23] + own[0];"),
 ]
 CALLS: list[Shape] = [
     ("r", "t = G;", "V[r - 4] = s;", "s = G;"),

@@ -19,6 +19,7 @@ from driver.fuzz.generators.c_family.model import (
     parts,
 )
 from driver.fuzz.generators.dice import Dice, Productions, bare
+from driver.fuzz.sample import Sample
 
 MOST_REPEATS = 400  # Of one statement, in one call of its function.
 Use = Literal["read", "write", "address"]
@@ -102,6 +103,9 @@ class Writer(ABC):
         return f"{record}.{name}"
 
     # Lines and scopes.
+
+    def sample(self) -> Sample:
+        return Sample("\n".join(self.lines) + "\n", b"".join(b"%d\n" % n for n in self.input))
 
     def emit(self, *lines: str) -> None:
         self.lines += ["  " * self.scope.depth + line for line in lines]
