@@ -57,12 +57,13 @@ class NumericProgram:
         self.define_recursion()
         budget = min(40 * self.size**2, 60_000)  # About how many statements all the calls may run.
         routines = [self.routine(body) for body in bodies]
+        # Not only at the end, since a later routine could overwrite a wrong result.
+        shown = [*self.dice.shuffled(routines)[:2], routines[-1]]
         with function_body(w, Function("main", (), INT, pure=False)):
             w.emit("fill_all();")
             for routine in routines:
                 self.exercise(routine, budget // len(routines))
-                # The next routine could overwrite a wrong result.
-                if routine is routines[-1] or self.dice.chance(2 / len(routines)):
+                if routine in shown:
                     w.emit("show_all();")
             w.emit("return calls;")
 
