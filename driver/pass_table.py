@@ -101,6 +101,7 @@ OPTIMIZER = [
     *of("optimize", "eliminate_dead_code", "eliminate_loads"),
     # Running a loop's rounds side by side.
     *of("loops", "close_forms", "unroll_and_jam", "vectorize"),
+    # Where each round needs the one before: fewer branches, and a shorter wait.
     *of("loops", "flatten_branches", "carry_stores", "divert_accesses"),
     *of("optimize", "convert_ifs", "simplify_cfg", "regroup_extremes"),
     # Cheaper arithmetic, and then cheaper rounds.

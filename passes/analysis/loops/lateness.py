@@ -46,7 +46,7 @@ def finishing_times(body: Iterable[b.Stmt], before: Mapping[str, int]) -> dict[s
     return late
 
 
-def is_step(expr: b.Expr | None, param: b.Atom) -> bool:
+def is_step(expr: b.Expr | None, param: b.Var) -> bool:
     return (
         type(expr) is b.Binary
         and expr.op == "add"

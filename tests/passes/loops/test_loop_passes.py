@@ -182,8 +182,17 @@ def test_branches_on_data_are_flattened(effect, body, target):
     ],
 )
 def test_a_loop_that_picks_loses_its_branch(effect, body, target):
-    assert effect("divert-accesses", counting(body), *rows(), target=target).changed
-    assert effect("convert-ifs.2", counting(body), *rows(), target=target).inner_tests == 0
+    inputs = rows(["255 0", "255 -99", "255 100", "128 0", "129 100", *LENGTHS[:4]])
+    assert effect("divert-accesses", counting(body), *inputs, target=target).changed
+    assert effect("convert-ifs.2", counting(body), *inputs, target=target).changed
+
+
+def test_a_loop_that_picks_next_to_nothing_goes_back_to_its_branch(effect):
+    inner = "if (a[i % 256] < m) { b[t % 256] = i; t = t + 1; }"
+    mixed, rare = (
+        effect("divert-accesses", counting(inner), *rows([f"8000 {m}"])).steps for m in (-50, -99)
+    )
+    assert rare < 1.05 < mixed
 
 
 @pytest.mark.parametrize("op", "/%")
