@@ -135,6 +135,6 @@ C_INTEGERS: Productions[str] = {
     conditional: 1.5,
     size: 0.3,
     float_to_integer: 1,
-    pointer_arithmetic: 0.5,
+    pointer_arithmetic: 1.5,
 }
 C_FLOATING: Productions[str] = {**FLOATING, float_cast: 3, float_conditional: 1}

@@ -110,12 +110,11 @@ def pointer_walk(w: Writer) -> bool | None:
         if dice.chance(0.4):
             obscure(w, name, type)
     size = f"{type.length} * sizeof *{to}"
-    walk = f"for ({w.declaration(type, 'end')} = {to} + {type.length}; {to} %s end; )"
+    end, test = f"{w.declaration(type, 'end')} = {to} + {type.length}", dice.pick(["<", "!="])
     step = f"*{to}++ {dice.pick(['=', '+=', '-='])} *{source}++ + {dice.between(0, 3)};"
     bytewise = f"for (char *from = (char *) {source}, *at = from; at < from + {size}; at++)"
     choices = [
-        f"{walk % '<'} {step}",
-        f"{walk % '!='} {step}",
+        f"for ({end}; {to} {test} end; ) {step}",
         f"{bytewise} ((char *) {to})[at - from] = *at;",
         f"memmove({to}, {source}, {size});",
         f"memset({to}, 0, {size});",

@@ -60,7 +60,8 @@ class NumericProgram:
         # Not only at the end, since a later routine could overwrite a wrong result.
         shown = [*self.dice.shuffled(routines)[:2], routines[-1]]
         with function_body(w, Function("main", (), INT, pure=False)):
-            w.emit("fill_all();")
+            w.emit("fill_all();", f"{self.element.name} first = g({w.unknown(5)}, 3, u);")
+            w.print("first", self.element)
             for routine in routines:
                 self.exercise(routine, budget // len(routines))
                 if routine in shown:

@@ -76,6 +76,8 @@ LOOPS: list[Shape] = [
     ("e", "if (x TEST C) V[e] = V[e] + 1; else s = s - V[e];"),
     ("e", "if (x TEST p) { s = s + V[e]; x = p; }", "V[e] = s;"),
     ("e", "V[p] = V[p] + V[e];"),
+    ("e", "t = U[p];", "U[e] = t + 1;", "s = s + U[p];"),
+    ("e", "U[p] = e;", "s = s + U[e];", "U[p] = s;"),
     ("e", "V[p] = t;", "s = s + V[e];"),
     ("e", "if (V[e] TEST t) break;", "x = e;"),
     ("e", "x = x + e * C + p;"),
@@ -141,5 +143,7 @@ RECURSIVE_CASES = [
     "T own[8] = {s, d, pu[1]}; t = H(d - 1, s, own); s = g(d - 2, s, own); return t - s;",
     "t = H(d - 1, s, pu); return t OP s;",
     "if (s TEST C) t = g(d - 1, s, pu); else t = s; return t;",
+    "t = g(d - 1, s, pu); return t * d;",
+    "t = g(d - 2, s + 1, pu); return s * t;",
     "t = pu[1]; s = g(d - 1, s OP d, pu); return t OP s;",
 ]

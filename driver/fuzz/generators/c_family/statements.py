@@ -260,7 +260,7 @@ STRAIGHT: Productions[bool] = {
     assignment: 7,
     update: 5,
     rotation: 1.5,
-    store_between_loads: 2,
+    store_between_loads: 3,
     branch: 5,
     related_tests: 1,
     selection: 2,

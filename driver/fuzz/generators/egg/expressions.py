@@ -67,8 +67,8 @@ def either(w: Writer, type: Type, depth: int) -> str:
     for kind in kinds:
         with w.binding({name: kind}):
             uses.append(w.expression(type, depth))
-    choice = f"if {flag}: {{}} else: {{}}".format
-    return f"(let {flag} = {condition(w, 0)}, {name} = ({choice(*values)}) in {choice(*uses)})"
+    value, use = [f"if {flag}: {then} else: {otherwise}" for then, otherwise in (values, uses)]
+    return f"(let {flag} = {condition(w, 0)}, {name} = ({value}) in {use})"
 
 
 def counted_access(w: Writer, type: Type, depth: int) -> str | None:
