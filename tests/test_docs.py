@@ -1,8 +1,9 @@
 """The docs are true: their commands run, print what is shown, and their links lead somewhere.
 
 A command is a line of a fenced block that starts with `driver`. After `$ `, the lines below it
-are its output, where `...` stands for any lines. One that must fail ends in `# exits N`. One with
-a placeholder in capitals is a synopsis, and is not run.
+are its output, where `...` stands for any lines. One that must fail ends in `# exits N`.
+A command in prose or in a table may be a synopsis: its options must exist, and it is run if it
+names an example.
 """
 
 import re
@@ -18,25 +19,33 @@ from driver.pipeline import pipeline
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 COMMAND = re.compile(r"(\$ )?(?:uv run )?driver (.*?)(?:\s+#\s*(?:exits (\d+))?.*)?")
-PLACEHOLDER = re.compile(r"(?<![-\w])[A-Z]{3,}\b|\[|\.\.\.")
+FENCED = re.compile(r"^ *```\w*\n(.*?)^ *```", re.M | re.S)
+MENTION = re.compile(r"`(?:uv run )?driver ([a-z][^`]*)`")
+OPTION = re.compile(r"(?<![\w-])(?:--[a-z-]+|-[A-Za-z])")
 
 
 def commands(page):
     """Each command's words, exit status and lines of output."""
     found = []
-    for block in re.findall(r"^ *```\w*\n(.*?)^ *```", page.read_text("utf-8"), re.M | re.S):
+    for block in FENCED.findall(page.read_text("utf-8")):
         output = None
         for line in block.replace("\\\n", " ").splitlines():
             if command := COMMAND.fullmatch(line.strip()):
-                output = None
-                if not PLACEHOLDER.search(command[2]):
-                    found.append((shlex.split(command[2]), int(command[3] or 0), []))
-                    output = found[-1][2] if command[1] else None
+                found.append((shlex.split(command[2]), int(command[3] or 0), []))
+                output = found[-1][2] if command[1] else None
             elif line.startswith("$ "):
                 output = None
             elif output is not None:
                 output.append(line)
-    return found
+    return found + [(shlex.split(each), 0, []) for each in mentions(page) if "examples/" in each]
+
+
+def mentions(page):
+    return MENTION.findall(FENCED.sub("", page.read_text("utf-8")))
+
+
+def lacks_a_tool(words):
+    return "--against" in words and not shutil.which(words[words.index("--against") + 1].split()[0])
 
 
 def loosely(text):
@@ -47,15 +56,26 @@ def loosely(text):
 
 @pytest.mark.parametrize("page", [p for p in PAGES if commands(p)], ids=lambda page: page.name)
 def test_commands_do_what_is_shown(page, tmp_path, monkeypatch, capfd):
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    for folder in "examples", "passes":
+        shutil.copytree(ROOT / folder, tmp_path / folder)
     monkeypatch.chdir(tmp_path)
     for words, status, shown in commands(page):
+        if lacks_a_tool(words):
+            continue
         seen_status, (out, err) = call(words), capfd.readouterr()
         assert seen_status == status, f"driver {shlex.join(words)}\n{out}{err}"
         rest = loosely(out + "\n" + err)
         for piece in re.split(r"^\.\.\.\n", loosely("\n".join(shown)), flags=re.M):
             assert piece in rest, f"driver {shlex.join(words)}"
             rest = rest[rest.index(piece) + len(piece) :]
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if mentions(p)], ids=lambda page: page.name)
+def test_the_commands_and_options_in_prose_exist(page, capfd):
+    for mention in mentions(page):
+        command = re.match(r"homework \w+|\w+", mention)[0].split()
+        assert call([*command, "--help"]) == 0, mention
+        assert set(OPTION.findall(mention)) <= set(OPTION.findall(capfd.readouterr().out)), mention
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
