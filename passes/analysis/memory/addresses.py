@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from languages.blocks import forms as b
 from languages.blocks.arithmetic import wrap
 from languages.blocks.flow import graph
-from languages.blocks.types import SIZE
+from languages.blocks.types import SIZE, type_of
 from languages.kit import remembered
 from languages.targets import data_model
 from passes.analysis.flow.definitions import definition, definitions, homes
@@ -17,8 +17,9 @@ from passes.analysis.numbers.folding import is_constant
 from passes.editing.emitting import Code
 
 # `sext(i + c)` is `sext(i) + c` unless the sum wraps. For a small c, an index that wrapped would
-# be some two thousand million elements from its base, so no access has one.
-SMALL = 1 << 20
+# be some two thousand million elements from its base, so no access has one: unless the rest of
+# the address takes as much away, as in `a[(long) (i + 1) - first]`.
+SMALL, HUGE = 1 << 20, 1 << 30
 DEEPEST = 12
 LARGEST_OFFSET = 1 << 24
 
@@ -31,6 +32,13 @@ class Sum(NamedTuple):
 
 
 def as_sum(address: b.Address, defined: Mapping[str, b.Expr]) -> Sum:
+    total, word = summed(address, defined, split_narrow=True), data_model().word
+    subtracts = any(factor < 0 and type_of(atom) != word for atom, factor in total.terms.items())
+    may_cancel = subtracts or abs(total.constant) >= HUGE
+    return summed(address, defined, split_narrow=False) if may_cancel else total
+
+
+def summed(address: b.Address, defined: Mapping[str, b.Expr], *, split_narrow: bool) -> Sum:
     word, terms = data_model().word, dict[b.Atom, int]()
 
     def add(atom: b.Atom, factor: int, depth: int) -> int:
@@ -45,7 +53,7 @@ def as_sum(address: b.Address, defined: Mapping[str, b.Expr]) -> Sum:
                 return add(expr.operand, factor, depth)
             if type(expr) is b.Binary:
                 op, x, y, is_wide = expr.op, expr.left, expr.right, atom.type == word
-                if op == "add" and type(y) is b.Int and abs(y.value) < SMALL:
+                if split_narrow and op == "add" and type(y) is b.Int and abs(y.value) < SMALL:
                     return add(x, factor, depth) + y.value * factor
                 if is_wide and op in ("add", "sub"):
                     y_factor = factor if op == "add" else -factor

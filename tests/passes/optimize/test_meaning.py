@@ -36,6 +36,12 @@ PROGRAMS = {
            int main() { for (int i = 0; i < 8; i++) show((x[i] + 1) % m[i]); }""",
         "4 0 0 -1 1 -1 0 10",
     ),
+    "an index that wraps, and is then brought back in wider arithmetic": (
+        """int a[2] = {11, 22}; volatile unsigned last = 2147483647; int main() {
+           int next = last + 1, first = opaque(-2147483647 - 1);
+           show(a[(long long) next - first]); show(a[next + 2147483649ll]); }""",
+        "11 22",
+    ),
     "irreducible flow": (
         """static int cell; int main() { int i = 0; cell = 1; if (opaque(1)) goto middle;
            top: cell += i; middle: i += cell; if (i < 50) goto top; show(i); show(cell); }""",
