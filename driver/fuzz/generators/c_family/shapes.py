@@ -67,7 +67,6 @@ LOOPS: list[Shape] = [
     ("e", "if (U[e] TEST U[e + 1]) { t = U[e]; U[e] = U[e + 1]; U[e + 1] = t; }"),
     ("e", "if (V[e] TEST s) U[e] = V[e] + 1; else U[e] = U[e - 1];"),
     ("e", "t = U[e - 1];", "if (t > V[e]) t = V[e];", "if (t TEST s) t = s;", "U[e] = t + 1;"),
-    ("e", "t = V[e];", "if (s > t) t = s;", "s = V[e] + 1;", "if (t TEST s) s = t;", "V[e] = s;"),
     ("e", "U[e + 1] = U[e] OP s;", "U[e] = U[e - 1] OP V[e];"),
     ("e", "if (U[e] TEST s) { V[y] = U[e]; y = y + 1; }"),
     ("e", "t = U[e];", "if (t TEST s) { U[e] = U[y]; U[y] = t; y = y + 1; }"),
@@ -105,6 +104,8 @@ INTEGER_LOOPS: list[Shape] = [
     ("e", "U[e] = (U[e - 1] + U[e - 2]) % 998244353;"),
     ("e", "if (x > 0) s = (s + V[e]) % x;"),
     ("e", "U[e] = (U[e - 1] + V[e]) % (x % 1000 + 1002);"),
+    ("e", "T z = V[e]; if (s < z) z = s; s = X; if (z < s) s = z;", "s = s + 1;"),
+    ("e", "T z = V[e]; if (s > z) z = s; s = X; if (z TEST s) s = z;", "s = s - 1;"),
     ("e", "s = s + x % 2;", "x = x / 2;"),
     ("e", "U[(V[e] % 4 + 4) % 4] = U[e] + 1;"),
 ]
