@@ -32,10 +32,17 @@ class Sum(NamedTuple):
 
 
 def as_sum(address: b.Address, defined: Mapping[str, b.Expr]) -> Sum:
-    total, word = summed(address, defined, split_narrow=True), data_model().word
-    subtracts = any(factor < 0 and type_of(atom) != word for atom, factor in total.terms.items())
-    may_cancel = subtracts or abs(total.constant) >= HUGE
-    return summed(address, defined, split_narrow=False) if may_cancel else total
+    total = summed(address, defined, split_narrow=True)
+    return summed(address, defined, split_narrow=False) if may_cancel(total) else total
+
+
+def may_cancel(total: Sum) -> bool:
+    """Is it anything but a base, and subscripts that each count elements of a size of their own?"""
+    word = data_model().word
+    sizes = [factor for atom, factor in total.terms.items() if type_of(atom) != word]
+    has_wide_index = len(total.terms) - len(sizes) > 1
+    has_odd_index = min(sizes, default=1) < 0 or len(set(sizes)) < len(sizes)
+    return has_wide_index or has_odd_index or abs(total.constant) >= HUGE
 
 
 def summed(address: b.Address, defined: Mapping[str, b.Expr], *, split_narrow: bool) -> Sum:

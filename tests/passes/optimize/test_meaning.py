@@ -39,8 +39,10 @@ PROGRAMS = {
     "an index that wraps, and is then brought back in wider arithmetic": (
         """int a[2] = {11, 22}; volatile unsigned last = 2147483647; int main() {
            int next = last + 1, first = opaque(-2147483647 - 1);
-           show(a[(long long) next - first]); show(a[next + 2147483649ll]); }""",
-        "11 22",
+           show(a[(long long) next - first]); show(a[next + 2147483649ll]);
+           int later = last + 3; volatile long long far = 2147483649ll;
+           show(a[next + far]); show(a[(long long) later + opaque(2147483646)]); }""",
+        "11 22 22 11",
     ),
     "irreducible flow": (
         """static int cell; int main() { int i = 0; cell = 1; if (opaque(1)) goto middle;
