@@ -120,9 +120,12 @@ class Select(Expr):
 
 
 class Convert(Expr):
+    """The operand of a `subscript` counts elements within one object, so is far from wrapping."""
+
     op: Conversion
     type: Type
     operand: Atom
+    subscript: bool = False
 
 
 class Lane(Expr):

@@ -90,8 +90,8 @@ def show_expression(form: Form) -> str:
             return infix(op, left, right)
         case b.Select(test, left, right, then, otherwise):
             return f"{show(then)} if {infix(test, left, right)} else {show(otherwise)}"
-        case b.Convert(op, _, operand):
-            return f"{op} {show(operand)}"
+        case b.Convert(op, _, operand, subscript):
+            return f"{op} {'subscript ' * subscript}{show(operand)}"
         case b.Lane(vector, lane):
             return f"lane {lane} of {show(vector)}"
         case b.Pack(_, lanes):

@@ -104,8 +104,11 @@ class Comma(Expr):
 
 
 class Cast(Expr):
+    """A `subscript` is a cast that widens the whole of one, on its way into an `Offset`."""
+
     type: Type
     operand: Expr
+    subscript: bool = False
 
 
 class Call(Expr):

@@ -61,7 +61,9 @@ def moved(start: c.Expr, pointer: c.Expr, count: c.Expr, direction: int) -> c.Ex
     step = direction * size_of(own.target)
     if isinstance(count, c.Int):
         return c.Offset(own, start, constant(count.value * step, offset_type()))
-    distance = cast(value(count), offset_type())
+    distance = value(count)
+    if (widened := cast(distance, offset_type())) is not distance:
+        distance = widened.set(subscript=True)
     if step != 1:
         distance = c.Binary("*", distance, constant(step, offset_type()))
     return c.Offset(own, start, distance)

@@ -106,8 +106,9 @@ class Operations:
             case c.Deref():
                 kind, address, volatile = self.access(expr.pointer)
                 return b.Load(kind, address, volatile)
-            case c.Cast(wanted, operand):
-                return self.converted(self.atom(operand), type_of(operand), wanted)
+            case c.Cast(wanted, operand, subscript):
+                result = self.converted(self.atom(operand), type_of(operand), wanted)
+                return result.set(subscript=subscript) if type(result) is b.Convert else result
             case c.Offset():
                 base, distance = self.atom(expr.base), self.atom(expr.bytes)
                 return base if is_zero(distance) else b.Binary("add", base, distance)
@@ -118,9 +119,9 @@ class Operations:
             case c.Unary(op, operand):
                 return b.Unary("neg" if op == "-" else "not", self.atom(operand))
         assert isinstance(expr, c.Call)
-        result = temporary(machine_type(type_of(expr)))
-        self.call(result, expr)
-        return result
+        returned = temporary(machine_type(type_of(expr)))
+        self.call(returned, expr)
+        return returned
 
     def comparison(self, test: c.Expr) -> tuple[b.Test, b.Atom, b.Atom]:
         if isinstance(test, c.Compare):

@@ -6,6 +6,7 @@ from languages.blocks.arithmetic import wrap
 from languages.blocks.builder import Statements
 from languages.blocks.forms import Assign, Atom, Binary, Conversion, Convert, Expr, Int, Type, Var
 from languages.blocks.types import plain, type_of
+from languages.targets import data_model
 from passes.analysis.numbers.folding import fold, is_constant
 
 # The right operand that leaves the left one as it is.
@@ -30,6 +31,12 @@ class Code(Statements):
 
     def convert(self, op: Conversion, type: Type, operand: Atom) -> Atom:
         return operand if plain(type_of(operand)) == type else self.atom(Convert(op, type, operand))
+
+    def subscript(self, index: Atom) -> Atom:
+        """An index into one object, as wide as an address."""
+        word = data_model().word
+        is_wide = plain(type_of(index)) == word
+        return index if is_wide else self.atom(Convert("sext", word, index, subscript=True))
 
     def finish(self, dest: Var, result: Atom) -> Code:
         """Leave the result in `dest`."""

@@ -163,5 +163,5 @@ def build(tree: Tree, type: Type, bound: Bindings, name: Callable[[Expr], Atom])
     shared = type_of(next(iter(built.values())))
     operands = [built.get(t) or build(t, shared, bound, name) for t in trees]
     if op in CONVERTED:
-        return Convert(op, CONVERTED[op], *operands)
+        return Convert(op, CONVERTED[op], operands[0])
     return (Compare if op in NEGATED else Unary if len(trees) == 1 else Binary)(op, *operands)

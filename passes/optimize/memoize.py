@@ -24,7 +24,6 @@ from languages.blocks.flow import graph
 from languages.blocks.types import SIZE, VECTORS, plain, round_up, type_of
 from languages.kit import fresh, here, transform
 from languages.ssa import SSA
-from languages.targets import data_model
 from passes.analysis.flow.calls import call_graph, callee_name, fits, size
 from passes.analysis.flow.effects import calls_in
 from passes.analysis.memory.aliasing import aliasing
@@ -180,7 +179,7 @@ class Memo:
         for word in key[1:]:
             stirred = code.op("xor", mixed, code.op("shr", mixed, 15))
             mixed = code.op("mul", code.op("add", stirred, word), GOLDEN)
-        index = code.convert("sext", data_model().word, code.op("shr", mixed, 32 - INDEX_BITS))
+        index = code.subscript(code.op("shr", mixed, 32 - INDEX_BITS))
         return code.op(
             "add", self.table.set(offset=ENTRIES), code.op("mul", index, self.entry_size)
         )

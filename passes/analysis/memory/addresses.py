@@ -9,43 +9,28 @@ from typing import Any, NamedTuple
 from languages.blocks import forms as b
 from languages.blocks.arithmetic import wrap
 from languages.blocks.flow import graph
-from languages.blocks.types import SIZE, type_of
+from languages.blocks.types import SIZE
 from languages.kit import remembered
 from languages.targets import data_model
 from passes.analysis.flow.definitions import definition, definitions, homes
 from passes.analysis.numbers.folding import is_constant
 from passes.editing.emitting import Code
 
-# `sext(i + c)` is `sext(i) + c` unless the sum wraps. For a small c, an index that wrapped would
-# be some two thousand million elements from its base, so no access has one: unless the rest of
-# the address takes as much away, as in `a[(long) (i + 1) - first]`.
-SMALL, HUGE = 1 << 20, 1 << 30
+# `sext(i + c)` is `sext(i) + c` unless the sum wraps. For a small c, a subscript that wrapped would
+# be some two thousand million elements from its base, so no access has one.
+SMALL = 1 << 20
 DEEPEST = 12
 LARGEST_OFFSET = 1 << 24
 
 
 class Sum(NamedTuple):
-    """An atom narrower than an address stands for its sign extension. Symbols have no offset."""
+    """An atom narrower than an address is a subscript, sign-extended. Symbols have no offset."""
 
     terms: dict[b.Atom, int]
     constant: int
 
 
 def as_sum(address: b.Address, defined: Mapping[str, b.Expr]) -> Sum:
-    total = summed(address, defined, split_narrow=True)
-    return summed(address, defined, split_narrow=False) if may_cancel(total) else total
-
-
-def may_cancel(total: Sum) -> bool:
-    """Is it anything but a base, and subscripts that each count elements of a size of their own?"""
-    word = data_model().word
-    sizes = [factor for atom, factor in total.terms.items() if type_of(atom) != word]
-    has_wide_index = len(total.terms) - len(sizes) > 1
-    has_odd_index = min(sizes, default=1) < 0 or len(set(sizes)) < len(sizes)
-    return has_wide_index or has_odd_index or abs(total.constant) >= HUGE
-
-
-def summed(address: b.Address, defined: Mapping[str, b.Expr], *, split_narrow: bool) -> Sum:
     word, terms = data_model().word, dict[b.Atom, int]()
 
     def add(atom: b.Atom, factor: int, depth: int) -> int:
@@ -56,11 +41,11 @@ def summed(address: b.Address, defined: Mapping[str, b.Expr], *, split_narrow: b
             return add(atom.set(offset=0), factor, depth) + atom.offset * factor
         if type(atom) is b.Var and atom.type != "value" and depth:
             expr, depth = defined.get(atom.name), depth - 1
-            if type(expr) is b.Convert and expr.op == "sext":
+            if type(expr) is b.Convert and expr.op == "sext" and expr.subscript:
                 return add(expr.operand, factor, depth)
             if type(expr) is b.Binary:
                 op, x, y, is_wide = expr.op, expr.left, expr.right, atom.type == word
-                if split_narrow and op == "add" and type(y) is b.Int and abs(y.value) < SMALL:
+                if op == "add" and type(y) is b.Int and abs(y.value) < SMALL:
                     return add(x, factor, depth) + y.value * factor
                 if is_wide and op in ("add", "sub"):
                     y_factor = factor if op == "add" else -factor
@@ -113,7 +98,8 @@ class AddressWriter:
                 if not scaled or not is_constant(scaled.right, factor):
                     return False
                 part = scaled.left
-            if atom != (widened.operand if (widened := operand(part, "sext")) else part):
+            widened = operand(part, "sext")
+            if atom != (widened.operand if widened and widened.subscript else part):
                 return False
         return address.index is None and address.offset == total.constant
 
@@ -122,7 +108,7 @@ class AddressWriter:
         total: b.Atom | None = None
         for atom, factor in sorted(address.terms.items(), key=self.changeability):
             if (total, atom, factor) not in made:
-                part = code.op("mul", code.convert("sext", word, atom), factor)
+                part = code.op("mul", code.subscript(atom), factor)
                 made[total, atom, factor] = code.op("add", total, part) if total else part
             total = made[total, atom, factor]
         if total and abs(address.constant) < LARGEST_OFFSET:

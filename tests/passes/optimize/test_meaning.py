@@ -41,8 +41,9 @@ PROGRAMS = {
            int next = last + 1, first = opaque(-2147483647 - 1);
            show(a[(long long) next - first]); show(a[next + 2147483649ll]);
            int later = last + 3; volatile long long far = 2147483649ll;
-           show(a[next + far]); show(a[(long long) later + opaque(2147483646)]); }""",
-        "11 22 22 11",
+           show(a[next + far]); show(a[(long long) later + opaque(2147483646)]);
+           char *text = "AB"; show(text[(long long) opaque(1073741824) * 2 + next]); }""",
+        "11 22 22 11 65",
     ),
     "irreducible flow": (
         """static int cell; int main() { int i = 0; cell = 1; if (opaque(1)) goto middle;
