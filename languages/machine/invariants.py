@@ -12,7 +12,7 @@ from languages.blocks.types import SIZE
 from languages.kit import Violation, here, remembered
 from languages.machine.effects import effect, effect_on_values, home_name
 from languages.machine.flow import destination, falls_through, graph, needs_frame, value_liveness
-from languages.machine.forms import Home, Instr, Label, Module, Procedure
+from languages.machine.forms import BasicBlock, Home, Instr, Label, Module, Procedure
 from languages.machine.legality import is_legal, mendable
 from languages.machine.operands import homes, instructions, leaves
 from languages.machine.target import Target
@@ -157,10 +157,19 @@ def frame_open_when_needed(procedure: Procedure, target: Target) -> None:
     framed = flow.reachable(after for label in opening for after in flow.successors[label])
     bare = flow.reachable([flow.entry], avoiding=opening)
     for block in procedure.blocks:
+        if reports_an_error(block, target):
+            continue
         if block.label in framed and (block.label in bare or block.label in opening | lent):
             raise Violation(f"{block.label} is reached both with a frame and without", block)
         if block.label in bare and block.label not in lent and needs_frame(block, frame):
             raise Violation(f"{block.label} needs the frame before it is made", block)
+
+
+def reports_an_error(block: BasicBlock, target: Target) -> bool:
+    """Does it only jump to the library, for good? That suits a stack in any state."""
+    if len(block.body) != 1:
+        return False
+    return target.opcodes[block.body[0].op].flow == "jump" and not destination(block.body[0])
 
 
 @each_procedure
