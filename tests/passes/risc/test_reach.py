@@ -3,8 +3,9 @@
 import pytest
 
 from languages.blocks.forms import Symbol
-from languages.kit import here
-from languages.machine.forms import BasicBlock, Imm, Instr, Label, Procedure, Reg
+from languages.kit import Violation, here
+from languages.machine.forms import BasicBlock, Frame, Imm, Instr, Label, Module, Procedure, Reg
+from languages.machine.invariants import frame_open_when_needed
 from languages.machine.operands import instructions
 from passes.backend.frames import frame_rules
 
@@ -82,3 +83,19 @@ def test_errors_are_reported_from_far_away(executed, target):
     text = "def f(x): " + " + ".join(["x"] * 700) + "\nf(print(f(1))) + f(true)"
     ran = executed(text, "egg", target=target)
     assert ran.stdout == b"700\n" and b"expected a number" in ran.stderr
+
+
+def test_paths_with_and_without_a_frame_may_share_only_the_jump_to_an_error():
+    def check(shared):
+        branch = Instr("bne", [Label("shared"), Reg("a0"), Reg("a1")])
+        blocks = [
+            BasicBlock("bare", [branch]),
+            BasicBlock("framed", [Instr("j", [Label("shared")])]),
+            BasicBlock("shared", [shared]),
+        ]
+        procedure = Procedure("f", blocks, frame=Frame(16, [], opened_in=["framed"]))
+        frame_open_when_needed(Module([procedure], target="riscv64"))
+
+    check(Instr("jump", [Symbol("egg_overflow")]))
+    with pytest.raises(Violation, match="both with a frame and without"):
+        check(Instr("ret"))
