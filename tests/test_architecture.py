@@ -59,6 +59,6 @@ def test_compiling_loads_only_what_it_needs(tmp_path):
     words = ["compile", "-S", tmp_path / "a.egg", "-o", tmp_path / "a.s"]
     command = [sys.executable, "-c", script, *words]
     loaded = subprocess.check_output(command, cwd=ROOT, text=True).split()
-    unneeded = {"typeguard", "rich", "jinja2", "unicorn", "subprocess", "passes.c.parse"}
+    unneeded = {"typeguard", "rich", "jinja2", "unicorn", "driver.processes", "passes.c.parse"}
     assert "passes.egg.parse" in loaded
     assert unneeded.intersection(loaded) == set()

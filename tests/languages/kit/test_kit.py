@@ -21,7 +21,7 @@ from languages.kit import (
     rewrite,
 )
 from languages.kit.conformance import check_form
-from languages.kit.depth import with_deep_stack
+from languages.kit.depth import NESTING_LIMIT, with_deep_stack
 from languages.kit.forms import remember, remembered
 from languages.kit.passes import answering_only_for
 from languages.kit.reference import grammar_difference
@@ -108,9 +108,9 @@ def test_a_traversal_goes_only_into_the_fields_that_it_follows():
     assert rename(hidden, "z") is hidden
 
 
-def test_a_walk_with_a_scope_goes_to_any_depth():
+def test_a_walk_with_a_scope_goes_far_deeper_than_programs_nest():
     body = Name("x")
-    for _ in range(100_000):
+    for _ in range(10 * NESTING_LIMIT):
         body = Double(body)
 
     def walk(form, scope):
