@@ -25,7 +25,7 @@ FULL = {
         propagate-constants split-storage fuse-comparisons
         compare-words fuse-comparisons remove-checks unmark-calls""",
     "calls": """combine-bytes call-directly remove-unused-symbols cut-dead-ends read-constant-data
-        inline-mutual-recursion loop-tail-recursion propagate-copies
+        flatten-varargs inline-mutual-recursion loop-tail-recursion propagate-copies
         specialize-calls eliminate-loads inline-calls remove-unused-symbols
         read-constant-data unpack-structs
         propagate-constants simplify-formats expand-library-calls split-storage fuse-comparisons""",
@@ -47,7 +47,7 @@ FULL = {
         hoist-stores hoist-invariants promote-memory propagate-copies reuse-loops""",
     "fast loops": """thread-states
         convert-ifs fuse-comparisons simplify-cfg eliminate-dead-code eliminate-loads
-        count-bits close-forms unroll-and-jam recognize-idioms
+        count-bits close-forms reroll unroll-and-jam recognize-idioms
         vectorize carry-stores pack-statements
         guess-remainders inline-recursion divide-by-constants pair-divisions
         number-values reassociate unroll eliminate-dead-code reduce-strength
@@ -67,6 +67,7 @@ ORDER = [
     ("unroll-fully", "combine-bytes.last", "a loop may put a word together"),
     ("unroll-fully", "read-constant-data.last", "unrolling leaves loads from fixed places"),
     ("cut-dead-ends", "inline-calls", "a call on the way to an error is not worth inlining"),
+    ("flatten-varargs", "inline-calls", "a variadic function cannot be inlined"),
     ("call-directly", "inline-calls", "only a direct call can be inlined"),
     ("inline-mutual-recursion", "loop-tail-recursion", "it makes functions call themselves"),
     ("eliminate-loads", "inline-calls", "equal pure calls merge only while they are calls"),
@@ -101,6 +102,7 @@ ORDER = [
     ("unroll-and-jam", "vectorize", "it needs the inner loop as it was written"),
     ("unroll-and-jam", "recognize-idioms", "a call would spoil the nest"),
     ("recognize-idioms", "vectorize", "the loop that it keeps for short runs gets vectors"),
+    ("reroll", "vectorize", "a vector needs adjacent cells from one iteration to the next"),
     ("vectorize", "carry-stores", "a carried value has no vector form"),
     ("vectorize", "guess-remainders", "a guess adds a branch"),
     ("vectorize", "divide-by-constants", "a 64-bit product has no vector form"),
@@ -124,6 +126,7 @@ ONLY_FOR_C = (
     *("pack-statements", "separate-accesses", "recognize-idioms", "simplify-formats"),
     *("hide-functions", "expand-library-calls", "unpack-structs", "expand-copies"),
     *("combine-bytes", "eliminate-dead-bits", "cut-dead-ends", "thread-states", "count-bits"),
+    *("flatten-varargs", "reroll"),
 )
 
 

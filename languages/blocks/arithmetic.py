@@ -43,7 +43,7 @@ SWAPPED: dict[str, Test] = {
 }  # fmt: skip
 # Each of these gives its left operand if the test holds, and else its right one.
 EXTREMES: dict[str, Test] = {"min": "lt", "max": "gt", "umin": "ult", "umax": "ugt"}
-ONLY_ON_VECTORS = frozenset({*EXTREMES, "lowmul", "ulowmul", "dot"})
+ONLY_ON_VECTORS = frozenset({*EXTREMES, "lowmul", "ulowmul", "dot", "distance"})
 COMMUTATIVE = frozenset({"add", "mul", "mulh", "umulh", "and", "or", "xor"}) | ONLY_ON_VECTORS
 DIVISIONS = frozenset({"div", "udiv", "rem", "urem"})
 # What a 32-bit machine calls to divide i64s, in libgcc and compiler-rt alike.
@@ -63,6 +63,9 @@ def integer_meanings(bits: int) -> dict[str, Operation]:
 
     def bytes_reversed(a: int) -> int:
         return sum([(a >> at & 0xFF) << bits - 8 - at for at in range(0, bits, 8)])
+
+    def distance(a: int, b: int) -> int:
+        return sum([abs((a >> at & 0xFF) - (b >> at & 0xFF)) for at in range(0, bits, 8)])
 
     return {
         "add": operator.add,
@@ -88,6 +91,7 @@ def integer_meanings(bits: int) -> dict[str, Operation]:
         "lowmul": lambda a, b: signed(a, half) * signed(b, half),
         "ulowmul": lambda a, b: unsigned(a, half) * unsigned(b, half),
         "dot": lambda a, b: signed(a, half) * signed(b, half) + (a >> half) * (b >> half),
+        "distance": distance,
         "neg": operator.neg,
         "not": operator.invert,
         "sext8": lambda a: signed(a, 8),

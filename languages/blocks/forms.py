@@ -26,11 +26,12 @@ Kind = Literal["i8", "u8", "i16", "u16"] | Type
 # first four. Dividing by zero, or the least integer by -1, is a fault; shifting by the width or
 # more gives an unset result. "rotr" rotates right, by any count. Only vectors have the last line:
 # "lowmul" multiplies the low halves of two lanes, and "dot" adds the product of the high halves.
+# "distance" adds up how far each unsigned byte of one i64 lane is from that of the other.
 # "lookup" takes the lanes of an i8x16 from the places in another; a negative place gives 0.
 Operator = Literal[
     "add", "sub", "mul", "div", "udiv", "rem", "urem", "mulh", "umulh",
     "and", "or", "xor", "shl", "shr", "sar", "rotr",
-    "min", "max", "umin", "umax", "lowmul", "ulowmul", "dot", "lookup",
+    "min", "max", "umin", "umax", "lowmul", "ulowmul", "dot", "distance", "lookup",
 ]  # fmt: skip
 
 # "sext8" and "sext16" extend the sign of an i32's low bits. "bswap" reverses the bytes. "clz" and

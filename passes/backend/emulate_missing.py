@@ -81,7 +81,10 @@ def to_double(code: Statements, op: Conversion, number: Atom) -> Atom:
         signed = code.let(Convert("itof", "f64", lowered))
         return code.let(Binary("add", signed, Float(2.0**31, "f64")))
     # Each half converts exactly, so only the sum rounds.
-    high = convert(code, op, "f64", code.let(Convert("high", "i32", number)))
+    if op == "utof" and data_model().word == "i64":
+        high = convert(code, "itof", "f64", code.let(Binary("shr", number, Int(32, "i64"))))
+    else:
+        high = convert(code, op, "f64", code.let(Convert("high", "i32", number)))
     low = convert(code, "utof", "f64", code.let(Convert("trunc", "i32", number)))
     return code.let(Binary("add", code.let(Binary("mul", high, TWO_TO_THE_32)), low))
 

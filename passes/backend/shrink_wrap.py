@@ -15,11 +15,12 @@ from __future__ import annotations
 from languages.kit import fresh, rewrite
 from languages.machine import Reached
 from languages.machine.flow import exits, graph, needs_frame, redirect
-from languages.machine.forms import BasicBlock, Procedure
+from languages.machine.forms import BasicBlock, Frame, Procedure
 from languages.machine.tables import dispatches
 from languages.targets import target_record
 
 MOST_PRELUDES = 4
+LONGEST_RETURN = 4  # In instructions.
 
 
 @rewrite(Reached, Reached)
@@ -36,21 +37,31 @@ def shrink_wrap(procedure: Procedure) -> Procedure:
     framed.update([b.label for b in procedure.blocks if dispatches(b) and exits(b)[0] in framed])
     bare = [label for label in flow.order if label not in framed]
     entrances = {s: s for label in bare for s in flow.successors[label] if s in framed}
+    # A path that has needed no frame should not make one just to return.
+    endings = [b for b in procedure.blocks if b.label in entrances and is_bare_return(b, frame)]
+    copies = {block.label: fresh(block.label) for block in endings}
+    entrances = {label: label for label in entrances if label not in copies}
     lent = [label for label in rejoining if label not in framed]
     if len(entrances) > MOST_PRELUDES or not needy or flow.entry in framed:
         return procedure
-    blocks, cold = [], {block.label for block in procedure.blocks if block.cold}
+    blocks = [block.set(label=copies[block.label]) for block in endings]
+    cold = {block.label for block in procedure.blocks if block.cold}
     for label in entrances:
         if not framed.isdisjoint(flow.predecessors[label]):
             entrances[label] = fresh("prelude")
             blocks.append(
                 BasicBlock(entrances[label], [target_record().jump_to(label)], label in cold)
             )
+    onward = entrances | copies
     blocks[:0] = [
-        b if b.label in framed else b.set(body=[redirect(instr, entrances) for instr in b.body])
+        b if b.label in framed else b.set(body=[redirect(instr, onward) for instr in b.body])
         for b in procedure.blocks
     ]
     return procedure.set(blocks=blocks, frame=frame.set(opened_in=entrances.values(), lent_to=lent))
+
+
+def is_bare_return(block: BasicBlock, frame: Frame) -> bool:
+    return not exits(block) and len(block.body) <= LONGEST_RETURN and not needs_frame(block, frame)
 
 
 def only_collects(block: BasicBlock) -> bool:

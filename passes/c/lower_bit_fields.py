@@ -1,11 +1,12 @@
 """Reach each bit-field by shifting and masking the bytes that hold it.
 
     struct { int low : 3, high : 4; } s;   =>
-    int n = s.high;                             int n = (int)(s.high << 25) >> 28;
+    int n = s.high;                             int n = (int)((unsigned int)s.high << 25) >> 28;
 
 A *run* of adjacent bit-fields is one location, but another thread may own the next member. So the
-run is cut into pieces, each a `Member` that is as wide as its alignment allows. All its fields use
-the same pieces, since a load that overlaps a narrower store has to wait for it.
+run is cut into pieces, each a `Member` that is as wide as its alignment allows, or halved if that
+parts no field. All its fields use the same pieces, since a load that overlaps a narrower store has
+to wait for it.
 """
 
 from __future__ import annotations
@@ -31,6 +32,13 @@ from passes.c.accesses import Access, rewrite_accesses
 class Piece(NamedTuple):
     member: c.Member
     lowest: int  # Which of the field's bits its own lowest is: negative if it starts before.
+
+
+class Run(NamedTuple):
+    start: int
+    stop: int  # Where the padding after it stops.
+    widest: int  # The size of its widest type.
+    crossed: set[int]  # The offsets that have bits of one field on both sides.
 
 
 @transform(DirectC, BytewiseC)
@@ -60,11 +68,11 @@ def lower_bit_fields(unit: c.Unit) -> c.Unit:
 
 
 def pieces(field: c.BitField, layouts: Layouts) -> list[Piece]:
-    offset, stop, widest = run_of(field, layouts)
+    offset, stop, widest, crossed = run_of(field, layouts)
     found, align = [], gcd(known_alignment(field.struct), widest)
     while (lowest := 8 * (offset - field.offset) - field.shift) < field.width:
         size = gcd(align, offset)
-        while offset + size > stop:
+        while offset + size > stop or (size > 1 and offset + size // 2 not in crossed):
             size //= 2
         if lowest + 8 * size > 0:
             own = qualified(unsigned_type(size), field.type.qualifiers)
@@ -73,8 +81,7 @@ def pieces(field: c.BitField, layouts: Layouts) -> list[Piece]:
     return found
 
 
-def run_of(field: c.BitField, layouts: Layouts) -> tuple[int, int, int]:
-    """Where its run starts, where the padding after that stops, and the size of its widest type."""
+def run_of(field: c.BitField, layouts: Layouts) -> Run:
     struct: Any = type_of(field.struct)
     *anonymous, index = member_path(struct, field.name, layouts)
     base = 0
@@ -88,8 +95,13 @@ def run_of(field: c.BitField, layouts: Layouts) -> tuple[int, int, int]:
     while last + 1 < len(fields) and fields[last + 1].width and not fields[last + 1].apart:
         last += 1
     stop = fields[last + 1].offset if last + 1 < len(fields) else size_of(struct)
-    widest = max(size_of(each.type) for each in fields[first : last + 1])
-    return base + fields[first].offset, base + stop, widest
+    own = fields[first : last + 1]
+    crossed = {
+        base + each.offset + at
+        for each in own
+        for at in range(each.shift // 8 + 1, (each.shift + (each.width or 0) + 7) // 8)
+    }
+    return Run(base + own[0].offset, base + stop, max(size_of(x.type) for x in own), crossed)
 
 
 def working_type(field: c.BitField | c.BitEntry, found: Sequence[Piece] = ()) -> Integer:

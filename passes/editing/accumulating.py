@@ -9,9 +9,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from languages.blocks import forms as b
-from languages.blocks.types import SIZE, type_of
+from languages.blocks.types import SIZE, VECTOR_OF, type_of
 from passes.analysis.loops.reductions import Term, combined, identity
-from passes.analysis.loops.vector_costs import vector_bytes
+from passes.analysis.loops.vector_costs import is_x86, vector_bytes
 from passes.editing.vector_code import VectorCode, element_of, lanes_of
 from passes.editing.widening import Widening
 
@@ -54,6 +54,10 @@ class Accumulator:
             if self.total.type == "i64" and widths.interval(atom)[1] >= 1 << 30:
                 # Two products may add up to 2**31, of which a lane holds only the negative.
                 vector, is_subtracted = code.negated(vector), not is_subtracted
+        elif is_x86() and wide.lanes >= 16 and (ends := widths.distant_bytes(atom)):
+            vector = code.distance(*map(wide.vector, ends))
+            if self.total.type == "i32":  # The upper half of each lane is zero.
+                vector = code.let(b.Convert("bits", VECTOR_OF["i32", wide.lanes // 4], vector))
         else:
             vector, is_signed = wide.vector(atom), widths.are_signed(atom)
         while (element := element_of(vector)) != self.total.type:

@@ -29,6 +29,8 @@ def simplified_float(expr: b.Expr, definitions: Mapping[str, b.Expr]) -> b.Expr:
             return b.Binary("mul", number, b.Float(1 / divisor, own))
         case b.Binary("mul", number, b.Float(1.0)) | b.Binary("mul", b.Float(1.0), number):
             return number
+        case b.Binary("mul", number, b.Float(2.0)) | b.Binary("mul", b.Float(2.0), number):
+            return b.Binary("add", number, number)
         case b.Compare(test, left, right) if (x := as_single(left)) and (y := as_single(right)):
             return b.Compare(test, x, y)
         case b.Convert("bits", own, number) if type(made := definition(number)) is b.Convert:

@@ -114,6 +114,12 @@ class VectorCode:
             )
         return picked if element == "i8" else self.let(b.Convert("bits", type, picked))
 
+    def distance(self, left: b.Atom, right: b.Atom) -> b.Atom:
+        """The distances between unsigned bytes, added in eights."""
+        eights = VECTOR_OF["i64", lanes_of(left) // 8]
+        left, right = (self.let(b.Convert("bits", eights, each)) for each in (left, right))
+        return self.op("distance", left, right)
+
     def dot(self, left: b.Atom, right: b.Atom) -> b.Atom:
         """The products of 16-bit lanes, added in pairs."""
         pairs = VECTOR_OF["i32", lanes_of(left) // 2]

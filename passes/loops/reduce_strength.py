@@ -23,6 +23,7 @@ from languages.blocks import forms as b
 from languages.blocks.builder import temporary
 from languages.blocks.operands import reads, written
 from languages.blocks.types import SIZE
+from languages.kit import fresh
 from languages.targets import target_record
 from passes.analysis.flow.effects import access, is_removable, with_address
 from passes.analysis.loops.counting import LONGEST_STEP, CountedLoop, TripCount, accesses_in
@@ -49,16 +50,34 @@ def reduce_strength(loop: CountedLoop) -> list[b.Block] | None:
     for stride, walks in groups.items():
         count = loop.count if stride == deciding else None
         cursors.add(walks, stride, count)
-    blocks = []
+    blocks, leaving = [], []
     for block in carrying(loop, cursors.nexts):
         body, end = [cursors.readdressed(stmt) for stmt in block.body], block.end
         if block.label == loop.latch.label:
             body += cursors.stepping
             if cursors.ending and loop.latch_exit:
                 back = loop.back.set(args=[*loop.back.args, *cursors.nexts.values()])
-                end = b.Branch("ne", *cursors.ending, back, loop.latch_exit)
+                leaving = way_out(loop, loop.latch_exit)
+                out = b.Jump(leaving[0].label) if leaving else loop.latch_exit
+                end = b.Branch("ne", *cursors.ending, back, out)
         blocks.append(block.set(body=body, end=end))
-    return restarted(loop, cursors.setup, [*loop.starts.values(), *cursors.starts], blocks)
+    starts = [*loop.starts.values(), *cursors.starts]
+    return [*restarted(loop, cursors.setup, starts, blocks), *leaving]
+
+
+def final_values(loop: CountedLoop) -> dict[b.Var, Formula]:
+    """Of the induction variables that are used after the loop, if its count tells them."""
+    if not loop.count or not loop.count.is_exact or not loop.only_exit:
+        return {}
+    found = {var: loop.recurrence(var) for var in loop.escaping}
+    return {var: values.after(loop.count.repeats) for var, values in found.items() if values}
+
+
+def way_out(loop: CountedLoop, onward: b.Jump) -> list[b.Block]:
+    """A block that works those out, so that the loop need not."""
+    code = Expander()
+    results = [b.Assign(var, code.value(value)) for var, value in final_values(loop).items()]
+    return [b.Block(fresh("leave"), [*code, *results], onward)] if results else []
 
 
 def walks_by_stride(loop: CountedLoop) -> dict[Formula, list[Walk]]:
@@ -145,7 +164,7 @@ def deciding_stride(loop: CountedLoop, groups: dict[Formula, list[Walk]]) -> For
 
 def only_counts(loop: CountedLoop, count: TripCount, replaced: set[b.Address]) -> bool:
     """Is the counter used for nothing but the latch's test and the addresses that are replaced?"""
-    needed = {var.name for var in loop.escaping}
+    needed = {var.name for var in set(loop.escaping).difference(final_values(loop))}
     for block in loop.blocks:
         needed.update(reads(block.end) if block is not loop.latch else ())
     for param, arg in loop.nexts.items():

@@ -66,7 +66,7 @@ def unroll_and_jam(outer: CountedLoop) -> list[b.Block | b.Storage] | None:
             continue
         width = vector_width(jam)
         lanes = width * copies(jam)
-        if not pays(jam, width) or outer.is_shorter_than(lanes):
+        if not pays(jam, width) or is_crowded(jam) or outer.is_shorter_than(lanes):
             continue
         dependences = Dependences(jam, lanes)
         if (checks := dependences.checks()) is not None:
@@ -95,6 +95,12 @@ def copies(jam: Jam) -> int:
     """How many copies of the body: four, if what they carry leaves half the registers free."""
     half_the_registers = len(target_record().allocatable["float"]) // 2
     return 4 if 4 * len(jam.flat.carried) <= half_the_registers else 2
+
+
+def is_crowded(jam: Jam) -> bool:
+    """The floats that the copies take from the outer loop would not stay in registers."""
+    floats = [each for each in jam.inputs if each.type in FLOATS]
+    return copies(jam) * len(floats) > len(target_record().allocatable["float"])
 
 
 def pays(jam: Jam, width: int) -> bool:

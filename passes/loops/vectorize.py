@@ -109,6 +109,9 @@ class Writer(Widening):
         # Lanes lie in the order of memory, so a loop that walks down has its first iteration in the
         # last lane. Either way, this gives each lane's iteration, and each iteration's lane.
         self.order = range(lanes)[:: plan.direction]
+        self.revisiting = plan.revisiting(lanes) if isinstance(into, FastLoop) else []
+        self.loaded: dict[tuple[b.Kind, b.Address], b.Atom] = {}  # By those.
+        self.handed_on: dict[b.Var, tuple[b.Kind, b.Address]] = {}
 
     def write(self) -> None:
         plan, flat, into = self.plan, self.flat, self.into
@@ -128,6 +131,7 @@ class Writer(Widening):
                 leap = self.vector(into.before.value(values.step * self.lanes))
                 self.vectors[param.name] = self.code.op("add", self.vectors[param.name], leap)
         into.nexts |= {var: (self.vectors | self.scalars)[p.name] for p, var in own.items()}
+        into.nexts |= {var: self.loaded[cells] for var, cells in self.handed_on.items()}
         results = {param: self.scalars[param.name] for param in serial}
         results |= {each.total: each.result(self.start(each.total, into.after)) for each in sums}
         for param, cut in plan.truncations.items():
@@ -168,6 +172,8 @@ class Writer(Widening):
 
     def load_lanes(self, load: b.Load, first: int) -> b.Atom:
         """One load for adjacent cells, a few for integers that are near, and else one a lane."""
+        if load in self.revisiting:
+            return self.extended(self.revisited(load, first), load.kind)
         if way := self.plan.neighbourly(load):
             backward = way != self.plan.direction
             return self.load(load.kind, self.lowest(load, first), backward=backward)
@@ -177,6 +183,23 @@ class Writer(Widening):
                 return self.extended(cells, load.kind)
         loads = [b.Load(load.kind, self.address(load, first + each)) for each in self.order]
         return self.pack([self.into.body.let(each) for each in loads], self.into.body)
+
+    def revisited(self, load: b.Load, first: int) -> b.Atom:
+        """A stencil comes back to its cells, in this group or the next. They are loaded once."""
+        into, walks, kind = self.into, self.flat.walks, self.kind(load.kind)
+
+        def cells(each: Access, first: int) -> tuple[b.Kind, b.Address]:
+            return self.kind(each.kind), into.ahead(walks.of(each), first)
+
+        if (wanted := cells(load, first)) not in self.loaded:
+            following, last = cells(load, first + into.size), into.size - self.lanes
+            if any(cells(each, last) == following for each in self.revisiting):
+                opening = into.before.let(b.Load(*wanted))
+                self.loaded[wanted] = param = into.carry(opening, "cells")
+                self.handed_on[param] = following
+            else:
+                self.loaded[wanted] = into.body.let(b.Load(kind, self.address(load, first)))
+        return self.loaded[wanted]
 
     def store_lanes(self, store: b.Store, first: int) -> None:
         if way := self.plan.neighbourly(store):

@@ -74,8 +74,13 @@ from passes.editing.loop_optimization import loop_optimization
 LARGEST_LOOP = 120  # In statements.
 LARGEST_FUNCTION = 400  # In blocks.
 MOST_TESTS = 5  # With more invariant tests, the copies would multiply and still have some left.
-ONE_AT_A_TIME = (("lt", 1), ("ult", 1), ("gt", -1), ("ugt", -1))  # Counters that skip no value.
-OR_EQUAL = {"lt": "le", "ult": "ule", "gt": "ge", "ugt": "uge"}
+OR_EQUAL: dict[b.Test, b.Test] = {"lt": "le", "ult": "ule", "gt": "ge", "ugt": "uge"}
+# The tests and steps of counters that skip no value, and the test for "comes before".
+ONE_AT_A_TIME = {
+    (test, 1 if "l" in strict else -1): strict
+    for strict, inclusive in OR_EQUAL.items()
+    for test in (strict, inclusive)
+}
 
 
 class Stop(NamedTuple):
@@ -185,10 +190,14 @@ def settled_branch(loop: CountedLoop) -> Versions | None:
 def branch_on_counter(loop: CountedLoop) -> Versions | None:
     """Index-set splitting: `i < k` holds in the early iterations, and never again."""
     count = loop.count if len(loop.blocks) > 1 else None
-    if not count or not count.guarded or (count.test, count.step) not in ONE_AT_A_TIME:
+    if (
+        not count
+        or not count.guarded
+        or not (before := ONE_AT_A_TIME.get((count.test, count.step)))
+    ):
         return None
-    before = count.test
-    up_to = OR_EQUAL[before]
+    up_to, start = OR_EQUAL[before], loop.starts[count.guarded]
+    beyond = formula(count.bound) + (count.step if count.test == up_to else 0)
     for block in loop.blocks:
         end = block.end
         if type(end) is not b.Branch or not stays_inside(end, loop):
@@ -200,14 +209,17 @@ def branch_on_counter(loop: CountedLoop) -> Versions | None:
         if not can_be_tested_early([end.right], block.label, loop):
             continue
         for test, early, late in outcomes(end):
-            is_first_iteration = test == "eq" and end.right == loop.starts[count.guarded]
-            if test in (before, up_to) or is_first_iteration:
-                point, bound = formula(end.right), formula(count.bound)
-                first_late = point if test == before else point + count.step
-                is_reached = Check(before, point, bound)  # Or else every iteration is early.
-                stop = Stop(before, select(is_reached, first_late, bound))
-                special, general = (with_ends(loop.blocks, {block.label: x}) for x in (early, late))
-                return Versions([], special, general, stop)
+            if test not in (before, up_to) and (test, end.right) != ("eq", start):
+                continue
+            point = formula(end.right)
+            first_late = point if test == before else point + count.step
+            if count.is_exact:  # Else the bound may be the last number, with none beyond it.
+                is_reached = Check(before, point, beyond)  # Or else every iteration is early.
+                first_late = select(is_reached, first_late, beyond)
+            elif test != "eq" or not compare(before, point, first_late).outcome:
+                continue
+            special, general = (with_ends(loop.blocks, {block.label: x}) for x in (early, late))
+            return Versions([], special, general, Stop(before, first_late))
     return None
 
 

@@ -69,6 +69,8 @@ def cheaper(stmt: b.Assign, label: str, known: Ranges, code: Code) -> b.Expr | N
     value = stmt.value
     if type(value) is b.Select and (holds := decide(value, label, known)) is not None:
         return value.then if holds else value.otherwise
+    if type(value) is b.Convert and value.op == "utof" and known.at(value.operand, label)[0] >= 0:
+        return value.set(op="itof")
     if stmt.dest.type not in INTEGERS or type(value) in (b.Load, b.Convert):
         return None
     if type(value) is b.Binary:

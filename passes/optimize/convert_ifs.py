@@ -22,6 +22,9 @@ quicksort's partition, and only for as long as its data proves unpredictable.
     next(count):
         if x != 0 goto loop(count) else done
     done: call @use(&kept)
+
+Two other kinds of arm need no scratch: those that each load a field of one node, as a search tree's
+do, and one that exchanges the two cells that were compared (see `editing/exchanges`).
 """
 
 from __future__ import annotations
@@ -43,7 +46,8 @@ from passes.analysis.loops.prediction import find_filter, is_paced_by_test, is_p
 from passes.editing.cloning import rename_statements
 from passes.editing.edits import with_blocks
 from passes.editing.emitting import Code
-from passes.editing.optimization import optimization
+from passes.editing.exchanges import with_exchanges_selected
+from passes.editing.optimization import informed_optimization
 from passes.editing.repair import repair_ssa
 from passes.editing.selecting import has_conditional_move
 from passes.editing.trials import on_trial
@@ -69,10 +73,10 @@ class Arm(NamedTuple):
         return self.end.label if type(self.end) is b.Jump else None
 
 
-@optimization
-def convert_ifs(function: b.Function) -> b.Function:
+@informed_optimization
+def convert_ifs(function: b.Function, unit: b.Unit) -> b.Function:
     if has_conditional_move() and not pinned(function):
-        function = predicate_filters(function)
+        function = predicate_filters(with_exchanges_selected(function, unit))
     blocks = dict(blocks_by_label(function))
     for block in reversed(in_order(function)):  # Inner ones first.
         if type(block.end) is b.Branch and not is_better_kept(block, function):
@@ -96,7 +100,7 @@ def arms(
 ) -> list[Arm]:
     """A jump may lead straight to the join, or to a block that can run in any case."""
     block = blocks[jump.label]
-    is_short = len(block.body) <= BUDGET and all(map(is_speculable, block.body))
+    is_short = len(block.body) <= BUDGET and (all(map(is_speculable, block.body)) or field(block))
     if not is_short or block.cold > head.cold or graph(function).is_reentered(block.label):
         return [Arm(None, jump)]
     if any(var.name in pinned(function) for var in defined_in(block)):
@@ -107,7 +111,11 @@ def arms(
 def converted(block: b.Block, yes: Arm, no: Arm) -> b.Block | None:
     branch, code, results = block.end, Code(), []
     assert type(branch) is b.Branch
-    for then, otherwise in zip(run(yes, code), run(no, code), strict=True):
+    fields = field(yes.block), field(no.block)
+    loaded = either_field(branch, *fields, code) if any(fields) else None
+    if any(fields) and not loaded:
+        return None
+    for then, otherwise in zip(run(yes, loaded, code), run(no, loaded, code), strict=True):
         if then == otherwise:
             results.append(then)
         elif type_of(then) in INTEGERS or type_of(branch.left) == type_of(then) in FLOATS:
@@ -123,15 +131,32 @@ def converted(block: b.Block, yes: Arm, no: Arm) -> b.Block | None:
     return block.set(body=[*block.body, *code], end=end)
 
 
-def run(arm: Arm, code: Code) -> Sequence[b.Atom]:
-    """Append an arm's statements, but none twice, and return what it passes on."""
+def field(block: b.Block | None) -> b.Load | None:
+    """The plain load that is all that an arm does."""
+    load = access(block.body[0]) if block and len(block.body) == 1 and not block.params else None
+    return load if type(load) is b.Load and can_divert(load) else None
+
+
+def either_field(
+    branch: b.Branch, yes: b.Load | None, no: b.Load | None, code: Code
+) -> b.Var | None:
+    """One load for `node->left` or `node->right`, whichever the test chooses."""
+    if not yes or not no or yes.set(address=yes.address.set(offset=no.address.offset)) != no:
+        return None
+    places = [code.op("add", each.address.base, each.address.offset) for each in (yes, no)]
+    chosen = code.let(b.Select(branch.test, branch.left, branch.right, *places))
+    return code.let(yes.set(address=yes.address.set(base=chosen, offset=0)))
+
+
+def run(arm: Arm, loaded: b.Var | None, code: Code) -> Sequence[b.Atom]:
+    """Append an arm's statements, but none twice or `loaded`, and return what it passes on."""
     if arm.block is None:
         return arm.jump.args
     values = {param.name: arg for param, arg in zip(arm.block.params, arm.jump.args, strict=True)}
     for stmt in arm.block.body:
         assert type(stmt) is b.Assign
         earlier = {(s.value, s.dest.type): s.dest for s in code if type(s) is b.Assign}
-        if same := earlier.get((substitute(stmt.value, values), stmt.dest.type)):
+        if same := loaded or earlier.get((substitute(stmt.value, values), stmt.dest.type)):
             values[stmt.dest.name] = same
         else:
             code += rename_statements([stmt], values)

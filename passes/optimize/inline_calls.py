@@ -10,7 +10,8 @@
 This is inline expansion (Scheifler, 1977). Callees come first, so a body is copied with its own
 calls already inlined. A larger body is accepted where the call runs more often, or has constant
 arguments, or if the function is declared `inline`. The only call of a function is free to inline,
-since the function then goes.
+since the function then goes. Of a body that is too large, a call that runs often gets the quick
+part, if there is one: see `editing/quick_paths`.
 """
 
 from __future__ import annotations
@@ -18,7 +19,7 @@ from __future__ import annotations
 from collections import Counter
 
 from languages.blocks.flow import graph
-from languages.blocks.forms import Atom, Block, Function, Slot, Unit, Var
+from languages.blocks.forms import Atom, Block, Call, Function, Slot, Unit, Var
 from languages.blocks.operands import statements
 from languages.kit import remembered, transform
 from languages.ssa import SSA
@@ -37,10 +38,11 @@ from passes.analysis.memory.storage import private_spans
 from passes.editing.inlining import inline_where
 from passes.editing.optimization import with_functions
 from passes.editing.partial_evaluation import partially_evaluated
+from passes.editing.quick_paths import quick_version
 
 # Sizes, in statements.
 TINY, IN_LOOP, FOR_EACH_CONSTANT, ONLY_CALL = 10, 66, 15, 250
-IF_SUGGESTED = 60
+IF_SUGGESTED, QUICK_PART = 60, 30
 FOR_EACH_ARGUMENT = 3  # It no longer has to be moved, passed and kept across the call.
 LARGEST_CALLER = 1_500
 # In a larger program, some loop leads to nearly every call. So those outside loops get less room,
@@ -78,9 +80,16 @@ def inline_into(
             return None
         growth = size(callee) - FOR_EACH_ARGUMENT * len(call.args) - vanishing(call, callee)
         if growth > TINY and (growth > min(room, worthwhile(call, block)) or block.cold):
-            return None
+            callee = quick_part(callee, call, block)
+            growth = size(callee) if callee else 0
         room -= max(growth, 0)
         return callee
+
+    def quick_part(callee: Function, call: Site, block: Block) -> Function | None:
+        runs_often = graph(caller).depth(block.label) or caller.name in calls.recursive
+        if type(call) is not Call or block.cold or not runs_often:
+            return None
+        return quick_version(callee, call, min(room, thrift * QUICK_PART))
 
     def worthwhile(call: Site, block: Block) -> float:
         name = callee_name(call) or ""

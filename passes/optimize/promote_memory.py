@@ -31,7 +31,7 @@ from passes.analysis.memory.accesses import Memory, memory_of
 from passes.analysis.memory.addresses import Place, may_overlap, place_in
 from passes.analysis.memory.speculation import harmless_address, safe_objects
 from passes.editing.edits import with_blocks, with_body
-from passes.editing.emitting import Code
+from passes.editing.emitting import Code, as_loaded
 from passes.editing.optimization import informed_optimization
 from passes.editing.preheaders import entries, with_preheaders
 from passes.editing.repair import repair_ssa
@@ -93,9 +93,11 @@ def cells(loop: Loop, blocks: dict[str, b.Block], memory: Memory) -> list[Cell]:
 
 
 def is_simple(store: b.Store, stmts: list[b.Stmt]) -> bool:
-    if store.kind != loaded(store.kind) or store.kind in VECTORS or in_heap(store.address):
+    """Its accesses are plain, and of one type. They have one size, as they have one place."""
+    if store.kind in VECTORS or in_heap(store.address):
         return False
-    return all((each := access(s)) and each.kind == store.kind and not each.volatile for s in stmts)
+    own = loaded(store.kind)
+    return all((x := access(s)) and loaded(x.kind) == own and not x.volatile for s in stmts)
 
 
 def promote(cell: Cell, loop: Loop, blocks: dict[str, b.Block], memory: Memory) -> None:
@@ -121,7 +123,9 @@ def promote(cell: Cell, loop: Loop, blocks: dict[str, b.Block], memory: Memory) 
         if id(stmt) not in cell.accesses:
             return [stmt]
         if type(stmt) is not b.Store:
-            return [stmt.set(value=value)]
+            reached = access(stmt)
+            assert reached
+            return [stmt.set(value=as_loaded(value, reached.kind))]
         update = b.Assign(value, stmt.value, at=stmt.at)
         if dirty and is_tracked:
             return [update, b.Assign(dirty, marked(dirty, label, memory.function))]

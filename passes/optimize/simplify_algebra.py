@@ -83,6 +83,11 @@ TABLE = """
     (x | A) & B -> x & B if A & B == 0
     (x | A) & B -> B if A & B == B
     (x << A) & B -> 0 if 0 <= B < 1 << (A % BITS)
+    ((x & A) | y) & B -> y & B if A & B == 0
+    (y | (x & A)) & B -> y & B if A & B == 0
+    shr((x & A) | y, B) -> shr(y, B) if 0 <= B < BITS and 0 <= A < 1 << B
+    shr(y | (x & A), B) -> shr(y, B) if 0 <= B < BITS and 0 <= A < 1 << B
+    shr(x & A, B) & C -> shr(x, B) & C if 0 <= B < BITS and C >= 0 and not C << B & ~A
     x | 0 -> x
     x | -1 -> -1
     x | x -> x
@@ -104,6 +109,7 @@ TABLE = """
     shr(shr(x, A), B) -> shr(x, A + B) if 0 <= A <= A + B < BITS
     x >> A << A -> x & -(1 << A) if 0 <= A < BITS
     shr(x << A, A) -> x & ((1 << BITS - A) - 1) if 0 <= A < BITS
+    shr(x << A, B) -> shr(x, B - A) & ((1 << BITS - B) - 1) if 0 < A < B < BITS
     (A - x) & B -> -x & B if is_power(B + 1) and A & B == 0
 
     (x << A) | shr(x, B) -> rotr(x, B) if 0 < A < BITS == A + B

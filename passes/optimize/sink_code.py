@@ -17,9 +17,10 @@ from typing import TypeGuard
 
 from languages.blocks import forms as b
 from languages.blocks.flow import blocks_by_label, graph
-from languages.blocks.operands import jumps, reads
-from passes.analysis.flow.definitions import in_order
-from passes.analysis.flow.effects import is_arithmetic, pinned
+from languages.blocks.operands import jumps, map_jumps, reads
+from languages.kit import fresh
+from passes.analysis.flow.definitions import definition, homes, in_order, use_counts
+from passes.analysis.flow.effects import ARITHMETIC, is_arithmetic, pinned
 from passes.editing.edits import with_blocks, with_body
 from passes.editing.emitting import integer
 from passes.editing.optimization import optimization
@@ -29,6 +30,7 @@ FURTHEST = 16  # In blocks.
 
 @optimization
 def sink_code(function: b.Function) -> b.Function:
+    function = with_own_exits(function)
     flow = graph(function)
     # Where each variable is used: the least and the greatest place in the dominator tree.
     used: dict[str, tuple[int, int]] = {}
@@ -72,6 +74,28 @@ def sink_code(function: b.Function) -> b.Function:
     for block in function.blocks:
         body = [*kept[block.label], *arrivals[block.label]][::-1]
         blocks.append(with_body(block, steps_last(body, block.end), tested_after_step(block, body)))
+    return with_blocks(function, blocks)
+
+
+def with_own_exits(function: b.Function) -> b.Function:
+    """Put a block on each way out of a loop that is the only use of some of its arithmetic."""
+    flow, blocks = graph(function), list[b.Block]()
+
+    def is_only_passed_out(arg: b.Atom, label: str) -> bool:
+        if type(arg) is not b.Var or use_counts(function)[arg.name] > 1:
+            return False
+        is_inside = flow.depth(homes(function)[arg.name]) > flow.depth(label)
+        return is_inside and type(definition(arg, function)) in ARITHMETIC
+
+    def own_way(jump: b.Jump) -> b.Jump:
+        if not any(is_only_passed_out(arg, jump.label) for arg in jump.args):
+            return jump
+        blocks.append(b.Block(fresh("leave"), [], jump, at=jump.at))
+        return b.Jump(blocks[-1].label)
+
+    for block in function.blocks if flow.loops else ():
+        if type(block.end) is b.Branch and block.role != "table" and flow.depth(block.label):
+            blocks.append(with_body(block, block.body, map_jumps(block.end, own_way)))
     return with_blocks(function, blocks)
 
 

@@ -30,7 +30,7 @@ from languages.targets.common import (
     with_lane,
     within,
 )
-from languages.targets.x86.operands import Operands
+from languages.targets.x86.operands import SUFFIX, TWO, Operands
 
 VECTOR_MOVES = {vector: Moves(*[f"movups.{SIZE[vector]}"] * 3) for vector in VECTORS}
 LETTER = {"i8": "b", "i16": "w", "i32": "d", "i64": "q", "f32": "ps", "f64": "pd"}
@@ -49,6 +49,7 @@ BINARY: dict[tuple[str, Kind], str] = {
     **rows(FLOAT_ELEMENTS, add="add", sub="sub", mul="mul", div="div"),
     **{(op, "i32"): f"p{op}" for op in ("and", "or", "xor")},
     ("dot", "i32"): "pmaddwd",
+    ("distance", "i64"): "psadbw",
     ("lowmul", "i64"): "pmuldq",
     ("ulowmul", "i64"): "pmuludq",
 }
@@ -67,6 +68,7 @@ for narrow in INTEGER_ELEMENTS:
     for wide in INTEGER_ELEMENTS[SIZE[narrow].bit_length() :]:
         CONVERSION["sext", narrow, wide] = f"pmovsx{LETTER[narrow]}{LETTER[wide]}"
         CONVERSION["zext", narrow, wide] = f"pmovzx{LETTER[narrow]}{LETTER[wide]}"
+ON_SCALARS = ("add", "sub", "mul", "div")
 ROUNDING = {"floor": 9, "ceil": 10}
 BYTE, HALF, FIRST_LANE = (within(range(count)) for count in (256, 2, 1))
 INTO_LANE = within(range(0, 64, 16))  # The other bits clear lanes.
@@ -81,7 +83,15 @@ def vector_instructions(x: Operands) -> list[Opcode]:
         *(opcode for each in (sse, avx) for opcode in each.to_and_from_scalars()),
         *(opcode for each in (avx, wide) for opcode in each.only_in_avx()),
         *wide.between_halves(),
+        *(on_scalars(x, op, type) for op in ON_SCALARS for type in FLOAT_ELEMENTS),
     ]
+
+
+def on_scalars(x: Operands, op: str, type: Any) -> Opcode:
+    """AVX's arithmetic on single floats, which leaves its operands."""
+    name, register = f"v{op}{SUFFIX[type]}", x.register(type)
+    operands = [register.written, register, x.place(type)]
+    return Opcode(name, f"{name} {{2}}, {TWO}", operands, operation(op, type))
 
 
 def move(x: Operands, size: int) -> Opcode:
@@ -188,6 +198,8 @@ class Encoding:
             if SIZE[element] >= 4:
                 operands = [self.result[element], given]
                 opcodes.append(self.instruction(f"mov{s}", operands, lambda value: [value]))
+                first = operator.itemgetter(0)
+                opcodes.append(self.instruction(f"mov{s}.first", taken[:2], first))
         single, double = x.register("f32").copied, x.register("f64").copied
         for real in (single, double):
             taken = [real.written, self.register["i32"], BYTE]

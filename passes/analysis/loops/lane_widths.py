@@ -17,8 +17,9 @@ from languages.blocks.operands import atoms
 from languages.blocks.types import FLOATS, SIZE, type_of
 from passes.analysis.flow.definitions import homes
 from passes.analysis.loops.vector_costs import has_vector_form, lane_kind
+from passes.analysis.numbers.folding import is_constant
 from passes.analysis.numbers.intervals import WHOLE, Interval, exact, hull, within
-from passes.analysis.numbers.ranges import ranges
+from passes.analysis.numbers.ranges import magnitude_of, ranges
 
 MODULAR = ("add", "sub", "mul", "and", "or", "xor", "neg", "not")
 UNSIGNED: dict[str, b.Test] = {"lt": "ult", "le": "ule", "gt": "ugt", "ge": "uge"}
@@ -56,6 +57,9 @@ class LaneWidths:
                 return WHOLE[kind]
             case b.Unary("sext8" | "sext16" as op):
                 return WHOLE[op.replace("sext", "i")]
+            case b.Select() as choice if number := magnitude_of(choice, self.defined):
+                low, high = self.interval(number)
+                return (0, max(-low, high)) if low > whole[0] else whole
             case b.Select(then=then, otherwise=otherwise):
                 return hull(self.interval(then), self.interval(otherwise))
             case b.Binary(op, left, right):
@@ -98,6 +102,23 @@ class LaneWidths:
         found = self.factors(term)
         return found if found and self.are_signed(*found) else None
 
+    def difference(self, atom: b.Atom) -> tuple[b.Atom, b.Atom] | None:
+        """The numbers that it is the difference of, if they fit in the lanes and it cannot wrap."""
+        match self.defined.get(atom.name) if type(atom) is b.Var else None:
+            case b.Binary("sub", left, right) if self.is_narrowed(atom):
+                if self.are_signed(left, right) or self.are_unsigned(left, right):
+                    return left, right
+        return None
+
+    def distant_bytes(self, term: b.Atom) -> tuple[b.Atom, b.Atom] | None:
+        """If the lanes have 8 bits, two unsigned bytes that are so far apart."""
+        if self.bits != 8 or not self.are_unsigned(term):
+            return None
+        made = self.defined.get(term.name) if type(term) is b.Var else None
+        number = magnitude_of(made, self.defined) if type(made) is b.Select else None
+        ends = self.difference(number) if number else None
+        return ends if ends and self.are_unsigned(*ends) else (term, b.Int(0, type_of(term)))
+
     def narrowed(self, expr: b.Expr) -> b.Expr | None:
         """What to do to the operands' low bits to get the result's; None if they do not tell it."""
         if type(expr) is b.Convert and expr.op == "utof" and self.interval(expr.operand)[0] >= 0:
@@ -128,8 +149,10 @@ class LaneWidths:
                     return expr.set(op=UNSIGNED_OPERATOR.get(op, op))
                 return expr if op in UNSIGNED_OPERATOR and self.are_signed(left, right) else None
             case b.Compare(test, left, right) | b.Select(test, left, right):
+                if test in UNSIGNED and is_constant(right, 0) and not self.are_signed(left):
+                    left, right = self.difference(left) or (left, right)
                 narrow_test = self.narrowed_test(test, left, right)
-                return expr.set(test=narrow_test) if narrow_test else None
+                return expr.set(test=narrow_test, left=left, right=right) if narrow_test else None
         return None
 
     def is_shifted_product(self, shift: b.Binary) -> bool:

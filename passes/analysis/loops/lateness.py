@@ -35,17 +35,31 @@ def rank(atom: b.Atom, function: b.Function) -> Rank:
 @remembered
 def lateness(function: b.Function) -> dict[str, int]:
     """Rough cycles since the start of the iteration, for the variables that are not `EARLY`."""
-    late: dict[str, int] = {}
-    for block in in_order(function):
-        for param in block.params:
-            args = arguments(function)[param.name]
-            if not graph(function).is_reentered(block.label):
-                late[param.name] = max(late.get(getattr(arg, "name", ""), EARLY) for arg in args)
-            elif not any(is_step(definition(arg, function), param) for arg in args):
-                late[param.name] = 0
-        if late:
-            late.update(finishing_times(block.body, late))
+    given = arguments(function)
+    carried = {
+        param.name
+        for block in function.blocks
+        if block.params and graph(function).is_reentered(block.label)
+        for param in block.params
+        if not any(is_step(definition(arg, function), param) for arg in given[param.name])
+    }
+    late = times_after(carried, function)
+    # One that only hands on an early value, such as the last cell that was loaded, is early too.
+    chained = {name for name in carried if latest(given[name], late) != EARLY}
+    return late if chained == carried else times_after(chained, function)
+
+
+def times_after(carried: set[str], function: b.Function) -> dict[str, int]:
+    late = dict.fromkeys(carried, 0)
+    for block in in_order(function) if carried else ():
+        if not graph(function).is_reentered(block.label):
+            late |= {p.name: latest(arguments(function)[p.name], late) for p in block.params}
+        late.update(finishing_times(block.body, late))
     return late
+
+
+def latest(atoms: Iterable[b.Atom], late: Mapping[str, int]) -> int:
+    return max([late.get(atom.name, EARLY) for atom in atoms if type(atom) is b.Var], default=EARLY)
 
 
 def finishing_times(body: Iterable[b.Stmt], before: Mapping[str, int]) -> dict[str, int]:

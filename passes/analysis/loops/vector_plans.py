@@ -32,6 +32,7 @@ MOST_CHECKS = 24
 MOST_SERIAL_LANES = 4
 SHORTEST_VECTOR = 4  # In bytes.
 STORES_IN_FLIGHT = 4
+KEPT_FOR = 2  # Vectors of iterations, for which loaded cells may stay in a register.
 
 
 class Plan:
@@ -125,6 +126,7 @@ class Plan:
         """What must hold for the vectors to give the loop's results; None if it never does."""
         flat, loop, repeats = self.flat, self.flat.loop, self.flat.count.repeats
         found, forbidden = list(flat.walks.checks), dict[Formula, Interval]()
+        revisiting = self.revisiting(lanes)
         for pair in combinations([*flat.accesses, *flat.cells.values()], 2):
             if loop.place(pair[0]) == loop.place(pair[1]) or not may_conflict(*pair, loop.memory):
                 continue
@@ -133,6 +135,9 @@ class Plan:
                 found += apart(earlier.span(repeats), later.span(repeats))
                 continue
             gap, harmful = self.gap(earlier, later), self.harmful_gaps(earlier, later, lanes)
+            if pair[0] in revisiting or pair[1] in revisiting:
+                reach = (KEPT_FOR + 1) * lanes * abs(earlier.stride.constant)
+                harmful = [(-reach, reach)]
             if gap.number is not None:
                 is_harmful = any(low <= gap.constant <= high for low, high in harmful)
                 found += [NEVER] * (is_harmful or stalls(earlier, later, gap.constant, lanes))
@@ -150,6 +155,26 @@ class Plan:
                 found += harmless(reached, flat.walks.of(reached).span(repeats), loop.memory)
         left = undecided(found)
         return left if left is not None and len(left) <= MOST_CHECKS else None
+
+    def revisiting(self, lanes: int) -> list[Access]:
+        """A stencil's loads of the cells that another of them has had in the vector before.
+
+        Those can stay in a register, as the checks keep every store well away from them.
+        """
+        flat = self.flat
+        loads = [x for x in self.moving if type(x) is b.Load and x not in flat.uncertain]
+        loads = [x for x in loads if self.neighbourly(x) == self.direction == 1]
+
+        def moved(load: Access, vectors: int) -> Access:
+            offset = load.address.offset + vectors * lanes * SIZE[load.kind]
+            return load.set(address=load.address.set(offset=offset))
+
+        def is_near(load: Access, other: Access) -> bool:
+            gap = self.gap(flat.walks.of(load), flat.walks.of(other))
+            return gap.number is not None and may_conflict(load, other, flat.loop.memory)
+
+        paired = [x for x in loads if moved(x, 1) in loads or moved(x, -1) in loads]
+        return [x for x in paired if not any(is_near(x, each) for each in self.moving)]
 
     def rewritable(self, store: b.Store) -> list[Check]:
         """A lane that is skipped gets back what a load has found there, so must be writable."""

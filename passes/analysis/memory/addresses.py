@@ -67,19 +67,38 @@ class Terms:
 
 
 class Place(NamedTuple):
-    """The bytes that an access touches: from `start` to `stop`, past the sum of `terms`."""
+    """The bytes that an access touches: from `start` to `stop`, past the sum of `terms`.
+
+    Some of the terms may be known to be `small`. Together they add from 0 to `slack` bytes.
+    """
 
     terms: frozenset[tuple[b.Atom, int]]
     start: int
     stop: int
     zone: b.Zone | None = None
+    small: frozenset[tuple[b.Atom, int]] = frozenset()
+    slack: int = 0
 
 
 def place_of(reached: b.Load | b.Store, defined: Mapping[str, b.Expr]) -> Place:
-    terms, constant = as_sum(reached.address, defined)
-    return Place(
-        frozenset(terms.items()), constant, constant + SIZE[reached.kind], reached.address.zone
-    )
+    terms, start = as_sum(reached.address, defined)
+    small, slack = [], 0
+    for atom, factor in terms.items():
+        if type(atom) is b.Var and 0 < (most := greatest(atom, defined) * factor) < SMALL:
+            small.append((atom, factor))
+            slack += most
+    stop, zone = start + SIZE[reached.kind], reached.address.zone
+    return Place(frozenset(terms.items()), start, stop, zone, frozenset(small), slack)
+
+
+def greatest(index: b.Var, defined: Mapping[str, b.Expr]) -> int:
+    """The bound of an index that cannot be negative, such as a byte. It is 0 if none is plain."""
+    made = defined.get(index.name)
+    if type(made) is b.Binary:
+        return max(made.right.value, 0) if made.op == "and" and type(made.right) is b.Int else 0
+    if type(made) is b.Convert and made.op in ("sext", "zext") and type(made.operand) is b.Var:
+        return greatest(made.operand, defined)
+    return 0xFF if type(made) is b.Load and made.kind == "u8" else 0
 
 
 @remembered
@@ -104,6 +123,10 @@ def may_overlap(one: Place, other: Place) -> bool:
     """For two places in the same object, whose variables have the same values."""
     if are_apart(one.zone, other.zone):
         return False
+    if (one.slack or other.slack) and one.terms - one.small == other.terms - other.small:
+        ahead = wrap(other.start - one.start, data_model().word)
+        if not one.start - one.stop - one.slack < -ahead < other.stop - other.start + other.slack:
+            return False
     # Whatever the variables hold, the distance between the places is known modulo this stride.
     # So different fields of an array's elements never meet. Addresses wrap at the word.
     factors = [factor for _, factor in one.terms ^ other.terms]

@@ -12,7 +12,7 @@ from __future__ import annotations
 
 import itertools
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 
 from languages.blocks import forms as b
@@ -192,6 +192,9 @@ class Ranges(Components[str]):
             case b.Checked(op, left, right):
                 low, high = exact(op, self.at(left, label), self.at(right, label), whole) or INT64
                 return min(max(low, whole[0]), whole[1]), max(min(high, whole[1]), whole[0])
+            case b.Select() if number := magnitude_of(expr, self.definitions):
+                low, high = self.at(number, label)
+                return 0, max(-low, high)
             case b.Select(test, left, right, then, otherwise):
                 is_integer = type_of(left) in INTEGERS
                 yes = self.at(then, label, both_ways(test, left, right) * is_integer)
@@ -206,6 +209,22 @@ class Ranges(Components[str]):
             case b.Var() | b.Int():
                 return self.at(expr, label)
         return None
+
+
+def magnitude_of(select: b.Select, defined: Mapping[str, b.Expr]) -> b.Atom | None:
+    """The integer whose absolute value it selects."""
+    number, zero = select.left, select.right
+    if type(zero) is not b.Int or zero.value or select.test not in ("lt", "le", "gt", "ge"):
+        return None
+    below, above = (select.then, select.otherwise)[:: 1 if select.test[0] == "l" else -1]
+    if above != number or type(number) is not b.Var or type(below) is not b.Var:
+        return None
+    match defined.get(below.name), defined.get(number.name):
+        case b.Unary("neg", operand), _ if operand == number:
+            return number
+        case b.Binary("sub", x, y), made if made == b.Binary("sub", y, x):
+            return number
+    return None
 
 
 @remembered

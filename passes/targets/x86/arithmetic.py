@@ -27,7 +27,10 @@ class Arithmetic(TwoAddressSelector):
         op, left, right, s = value.op, value.left, value.right, suffix(dest)
         if op in COMMUTATIVE:
             left, right = self.commuted(dest, left, right)
-        if dest.type in FLOATS:
+        if dest.type in FLOATS and self.has_avx:
+            second = self.place(right)
+            self.emit(f"v{op}{s}", dest, self.variable(left), second)
+        elif dest.type in FLOATS:
             self.overwrite(op + s, dest, left, self.place(right))
         elif op in DIVISIONS:
             self.divide(dest, op, left, right)
@@ -41,6 +44,8 @@ class Arithmetic(TwoAddressSelector):
             self.multiply(dest, left, right)
         elif op == "and" and self.word == "i64" and type(right) is b.Int and right.value in MASKS:
             self.keep_low_bits(dest, left, right.value)
+        elif op == "and" and type(right) is b.Int and right.value >> 31 == 1:
+            self.and_low_half(dest, left, right.value)
         elif op == "and" and self.has_bmi and type(right) is b.Var:
             self.and_maybe_not(dest, left, right)
         elif op == "add":
@@ -72,6 +77,12 @@ class Arithmetic(TwoAddressSelector):
         """A move that extends need not overwrite its operand, and may take no time."""
         wide = dest.type == "i64" and mask <= 0xFFFF
         self.emit(MASKS[mask] + ".wide" * wide, dest, self.variable(whole))
+
+    def and_low_half(self, dest: b.Var, whole: b.Atom, mask: int) -> None:
+        """A 64-bit instruction would extend the mask's sign, and a 32-bit one clears the rest."""
+        low = self.variable(b.Convert("trunc", "i32", self.variable(whole)))
+        kept = self.variable(b.Binary("and", low, b.Int(mask - (1 << 32), "i32")))
+        self.emit("movl.zext", dest, kept)
 
     def multiply(self, dest: b.Var, left: b.Atom, right: b.Atom) -> None:
         s = suffix(dest)

@@ -26,7 +26,7 @@ class TwoAddressSelector(Selector):
         super().__init__(unit)
         prefix = "r" if self.word == "i64" else "e"
         self.ax, self.cx, self.dx = (Reg(prefix + name) for name in ("ax", "cx", "dx"))
-        self.has_bmi = unit.cpu == "avx2"
+        self.has_avx = self.has_bmi = unit.cpu == "avx2"
 
     def enter_function(self, function: b.Function) -> None:
         super().enter_function(function)

@@ -32,7 +32,7 @@ class X86Vectors(VectorRules):
 
     def __init__(self, selector: TwoAddressSelector, stmt: b.Assign) -> None:
         super().__init__(selector, stmt)
-        self.has_avx = selector.unit.cpu == "avx2"
+        self.has_avx = selector.has_avx
 
     def opcode(self, name: str, *types: b.Type) -> str:
         """The instruction's encoding for the widest of these types."""
@@ -175,12 +175,11 @@ class X86Vectors(VectorRules):
 
     def shuffle(self, type: b.Type, operand: b.Var, order: Sequence[int]) -> b.Var:
         if SIZE[operand.type] <= 16 or max(order) < 16:
-            return self.low_part(type, self.in_each_half(self.half(operand, 0), order))
+            return self.in_each_half(self.half(operand, 0), order, type)
         if min(order) >= 16:
-            upper = self.half(operand, 1)
-            return self.low_part(type, self.in_each_half(upper, [at - 16 for at in order]))
+            return self.in_each_half(self.half(operand, 1), [at - 16 for at in order], type)
         if SIZE[type] == 32:  # Only a reversal keeps them all.
-            turned = self.in_each_half(operand, order[16:])
+            turned = self.in_each_half(operand, order[16:], operand.type)
             return self.make("permq", type, turned, Imm(HALVES_EXCHANGED))
         # Each half puts its own bytes in place, among zeros.
         padded = [*order, *[NO_BYTE] * (16 - len(order))]
@@ -189,16 +188,17 @@ class X86Vectors(VectorRules):
         both = self.apply("pshufb", operand, self.constant("i8x32", places))
         return self.make("por", type, both, self.half(both, 1))
 
-    def in_each_half(self, operand: b.Var, order: Sequence[int]) -> b.Var:
+    def in_each_half(self, operand: b.Var, order: Sequence[int], type: b.Type) -> b.Var:
         if list(order) == list(range(len(order))):
-            return operand
+            return self.low_part(type, operand)
         words = [at // 4 for at in order[::4]]
         if list(order) == [4 * word + byte for word in words for byte in range(4)]:
             packed = sum([word << 2 * index for index, word in enumerate(words)])
-            return self.make("pshufd", operand.type, operand, Imm(packed))
+            return self.make("pshufd", type, operand, Imm(packed))
         size = max(16, SIZE[operand.type])
         places = [*order, *[NO_BYTE] * (16 - len(order))] * (size // 16)
-        return self.apply("pshufb", operand, self.constant(filling("i8", size), places))
+        table = self.constant(filling("i8", size), places)
+        return self.low_part(type, self.apply("pshufb", operand, table))
 
     def half(self, vector: b.Var, index: int) -> b.Var:
         if SIZE[vector.type] <= 16:
@@ -223,6 +223,10 @@ class X86Vectors(VectorRules):
                 self.opcode(f"pshufd.{element}", dest.type), dest, vector, Imm(order)
             )
             return
+        if index == 0 and SIZE[element] >= 4:
+            name = self.opcode(f"mov{LETTER[element]}.first", "i32")
+            self.selector.emit(name, dest, vector)
+            return
         self.selector.emit(self.opcode(f"pextr{LETTER[element]}", "i32"), dest, vector, Imm(index))
         if SIZE[element] < 4:
             self.selector.assign(dest, b.Unary("sext8" if element == "i8" else "sext16", dest))
@@ -242,7 +246,7 @@ class X86Vectors(VectorRules):
         if not self.has_avx:
             first = self.starting_with(type, value)
             order = list(range(SIZE[element])) * (16 // SIZE[element])
-            return first if element in FLOATS else self.in_each_half(first, order)
+            return first if element in FLOATS else self.in_each_half(first, order, type)
         if element in FLOATS:
             name = {"f32": "broadcastss", "f64x2": "movddup", "f64x4": "broadcastsd"}
             return self.make(name.get(element) or name[type], type, self.selector.place(value))

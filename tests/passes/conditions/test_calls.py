@@ -26,6 +26,22 @@ def recursion(after, heading="function f(n) -> i32:", call="r = call @f(n)"):
         more: {call}; {after}"""
 
 
+def with_quick_part(start="", test="n == 0", quick="return"):
+    """g is too large to inline, and is called in a loop."""
+    return f"""function g(n, p: i64) {{exported}}: {start}
+            if {test} goto quick else slow
+        quick: {quick}
+        slow: {"call @h(); " * 120} return
+        {MAIN} goto loop\nloop: x = call @getint(); call @g(x, @a); goto loop"""
+
+
+def variadic(own="", body="x: i32 = call @va.arg.i32(&list)", main="call @g(1, 2) {fixed=1}"):
+    return f"""function g(n) {{variadic{own}}}:
+            storage list: 24 bytes
+            call @va.start(&list); {body}
+        {MAIN} {main}"""
+
+
 STARTS_AN_EPOCH = r"i32\[@fib\S* \+ 8\] ="
 
 test_contrast = contrasts({
@@ -37,7 +53,18 @@ test_contrast = contrasts({
         "a callee with its own frame": f"""
             function g(): call `@h ~ @setjmp ~ @stack.save`()
             {MAIN} call @g()""",
+        "a test that needs an effect": with_quick_part(
+            "`x = i32[p]; i32[p] = 1; ~ i32[p] = 1; x = i32[p]; ~ x = volatile i32[p];`", "x == 0"),
+        "a call before the test": with_quick_part("` ~ call @h();`"),
+        "no quick way out": with_quick_part(quick="`return ~ call @h(); return ~ goto quick`"),
         "a callee that is recursive": f"function g(): call `@h ~ @g`()\n{MAIN} call @g()",
+    },
+    "flatten-varargs": {
+        "callers elsewhere": variadic(own="` ~ , exported`"),
+        "an unusual call": variadic(main="""call `@g(1, 2) {fixed=1} ~ @keep(@g) ~ @g(1, 2)
+            ~ @g(1.5, 2) {fixed=1} ~ @g(1, 2) {fixed=2}`"""),
+        "a list that leaves": variadic(body="call `@h() ~ @vprintf(@a, &list) ~ @setjmp()`"),
+        "another function's list": variadic(body="p = i64[@a]; call @va.arg.i32(`&list ~ p`)"),
     },
     "inline-mutual-recursion": {
         "frames of their own": """

@@ -31,6 +31,13 @@ def subscripted(widening="sext", index="i", **parts):
     return loop(f"t = s; w: i64 = {widening} {index}; o = w * 4; z = p + o; i32[z] = 0", **parts)
 
 
+def twice(first="", second=None, factor="3", carried="s"):
+    """A loop that has been unrolled by hand."""
+    second = second or f"g = i16[x + 2]; h = g * {factor}"
+    return loop(f"""e = i16[x]; u = e * {factor}; {first} i16[y] = u
+        {second}; i16[y + 2] = h; t = {carried}""")
+
+
 def seldom(address):
     """A sum of what only some iterations load."""
     return loop(f"""e = i32[x]; {address}; if e == 77 goto rare else join(e)
@@ -113,6 +120,16 @@ test_contrast = contrasts({
             loop(i): j = i + 1; if j < n goto `loop(j) ~ more` else done
             ` ~ more: if i == m goto loop(j) else other; other: if j < n goto loop(i) else done`
             done: return j""",
+    },
+    "reroll": {
+        "parts that differ": twice(second="""`g = i16[x + 2]; h = g * 3 ~ g = i16[x + 2]; h = g * 5
+            ~ g = u16[x + 2]; h = g * 3 ~ g = i16[x]; h = g * 3 ~ h = e * 3
+            ~ g = volatile i16[x + 2]; h = g * 3`"""),
+        "a load before the other part's store": twice(
+            first="` ~ g = i16[x + 2];`", second="`g = i16[x + 2]; ~ ` h = g * 3"),
+        "a part that uses the counter": twice(factor="`m ~ i`"),
+        "a call": twice(first="` ~ call @g();`"),
+        "a value that is carried": twice(carried="`s ~ h`"),
     },
     "reduce-strength": {
         "a base that is used with an index too": Contrast(

@@ -60,6 +60,12 @@ BUMP = "x = i32[p]; y = x + 1; i32[p] = y"
 
 test_contrast = contrasts({
     "eliminate-loads": {
+        "an index that may reach the cell": program("""x = i32[p + 64]; w: i64 = sext subscript n
+            small = `w & 63 ~ w & 64 ~ w | 63 ~ w & -64`; z = p + small; i8[z] = 1
+            y = i32[p + 64]; call @use(x, y)"""),
+        "an index that may reach the cell from below": program("""x = i32[p]; low = n & 7
+            w: i64 = sext subscript low; z = p + w; i16[z + `-9 ~ -8 ~ 3`] = 1
+            y = i32[p]; call @use(x, y)"""),
         "an address that becomes a value": narrow("z: `i32 ~ value` = @a + 1; i32[p] = 0"),
         "a value that becomes an address": narrow(
             "z: `i32 ~ value` = 8; r: i32 = @b + z; i32[r] = 0", "call @keep(@a)"
@@ -239,7 +245,7 @@ test_contrast = contrasts({
         "another access": looping(f"""{BUMP}
             z = `i32[p + 4] ~ i32[q] ~ i8[p + 1] ~ f32[p] ~ volatile i32[p]`"""),
         "an unusual cell": looping(
-            "x = CELL; CELL = x".replace("CELL", "`i32[p] ~ i8[p] ~ i32x4[p] ~ i32[v + 3]`")
+            "x = AT; AT = x".replace("AT", "`i8[p] ~ volatile i32[p] ~ i32x4[p] ~ i32[v + 3]`")
         ),
         "a cell that moves": Contrast(
             looping("i32[@b] = i; w: i64 = sext subscript `n ~ i`; i32[@a` ~ + w * 4`] = i"),

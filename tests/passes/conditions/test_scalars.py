@@ -15,6 +15,16 @@ def diamond(yes, no="w = x", before="", test="x < y"):
         join(r): call @print(r)"""
 
 
+def exchange(
+    unit="unit {single_threaded}", data="data", between="", stores="i32[@a] = y; i32[@a + 4] = x"
+):
+    return f"""{unit}\n{data} a: 12 bytes
+        function f() {{exported}}: x = i32[@a]; y = i32[@a + 4]; {between}
+            if x > y goto swap else done
+        swap: {stores}
+        done: return"""
+
+
 def filtering(arm="i8[place] = x", before="", test="x < 0"):
     return f"""function f(v: value, q: i64) {{exported}}:
         storage kept: 400 bytes
@@ -242,6 +252,15 @@ test_contrast = contrasts({
                 join(r: value): call @g(r); return r""", r"choice\S*: value"),
         "a filter's access": filtering("""i8[place] = x; `y = x ~ volatile i32[q] = x ~ call @g()
             ~ i32[q + k * 4] = x ~ i32x4[q] = wide ~ i32[v + 3] = x`"""),
+        "fields of two nodes, or of two kinds": diamond(
+            "z = i32[p + 4]", "w = `i32[p] ~ i32[q] ~ i8[p] ~ volatile i32[p] ~ x`"),
+        "an exchange that others may see": exchange(unit="`unit {single_threaded} ~ `"),
+        "an exchange of constants": exchange(data="`data ~ constant`"),
+        "an exchange after a change": exchange(between="` ~ i32[@a] = 0; ~ call @g();`"),
+        "no exchange": exchange(stores="""`i32[@a] = y; i32[@a + 4] = x
+            ~ i32[@a] = y; i32[@a + 8] = x ~ i32[@a] = y; i32[@a + 4] = 1
+            ~ i32[@a] = y; volatile i32[@a + 4] = x ~ i32[@a] = y; i32[@a + 4] = x; call @g()
+            ~ i8[@a] = y; i8[@a + 4] = x`"""),
         "a filter on floats": filtering(test="`x < 0 ~ real < 0.0`"),
         "a filter's arm with a parameter": filtering().replace("goto keep", "goto keep` ~ (x)`")
             .replace("keep:", "keep` ~ (given)`:"),

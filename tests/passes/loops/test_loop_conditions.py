@@ -12,7 +12,7 @@ from driver.pipeline import pipeline
 from languages.blocks.parsing import parse
 from languages.ssa import SSA
 
-PASSES = {stage.name: stage for stage in pipeline("sysy", 2)}
+PASSES = {stage.name: stage for stage in [*pipeline("c", 2), *pipeline("sysy", 2)]}
 CELLS = 640
 DATA = ", ".join(str(each) for each in random.Random(1).choices(range(1, 100), k=CELLS))
 
@@ -141,6 +141,16 @@ def test_a_load_that_straddles_the_stored_cells_is_not_hoisted():
     assert changes("version-loops", loop(body), (9, 0, 1, 0), (9, 0, 0, 4), target="x86-32")
 
 
+@pytest.mark.parametrize(
+    "test, bound, is_split",
+    [("i == 0", "n", True), ("i < m", "n", False), ("i < m", "9", True), ("i <= m", "9", True)],
+)
+def test_a_loop_that_includes_its_bound_is_split_if_a_number_lies_beyond(test, bound, is_split):
+    body = f"t = s; if {test} goto yes else no\nyes: i32[x] = 0; goto latch\nno: i32[x] = i"
+    calls = [(9, m, 0, 0) for m in (0, 3, 8, 9, 10, 2**31 - 1)]
+    assert changes("version-loops", loop(body, test=f"j <= {bound}"), *calls) == is_split
+
+
 def test_a_counter_that_skips_values_is_not_split():
     body = "t = s; if i < m goto yes else no\nyes: i32[x] = 0; goto latch\nno: i32[x] = i"
     assert not changes("version-loops", loop(body, step=2), (20, 3, 0, 0))
@@ -158,6 +168,30 @@ def test_a_counter_that_skips_values_is_not_split():
 )
 def test_carried_stores(more, is_carried):
     assert changes("carry-stores", loop(f"{SUM}\n{more}"), *ROWS) == is_carried
+
+
+@pytest.mark.parametrize("step", [1, 2, 10**9])
+def test_a_rerolled_loop_keeps_its_order_and_its_count(step):
+    body = "e = i16[x]; u = e * 3; i16[y] = u; g = i16[x + 2]; h = g * 3; i16[y + 2] = h; t = s"
+    leaping = [(2 * 10**9 + 9, 0, 0, 0)] * (step > 2)
+    assert changes("reroll", loop(body, step=step), (1, 0, 0, 1), (9, 0, 1, 0), *leaping)
+
+
+def test_a_stencil_hands_on_only_cells_that_no_store_reaches(effect):
+    text = """int a[99], b[99];
+        int main() {
+            int n = getarray(a), i = 0;
+            while (i < n - 4) { OUT = a[i] * 2 + a[i + 4]; i = i + 1; }
+            putarray(n, a); putarray(n, b); return 0;
+        }"""
+    inputs = [" ".join(map(str, [n, *range(7, 7 + n)])) for n in (99, 12, 19, 5)]
+    assert "cells." in effect("vectorize", text.replace("OUT", "b[i]"), *inputs).text
+    assert "cells." not in effect("vectorize", text.replace("OUT", "a[i + 4]"), *inputs).text
+
+
+def test_a_stencil_that_keeps_its_cells_tests_that_no_store_is_near():
+    body = "e = i32[x]; g = i32[x + 16]; h = i32[x + 32]; u = e + g; w = u ^ h; i32[y] = w; t = s"
+    assert changes("vectorize", loop(body), *[(40, 0, 30, q) for q in range(10, 56)])
 
 
 def test_closed_forms_leave_to_the_loop_what_they_do_not_cover():

@@ -48,6 +48,9 @@ BODIES = {
     "x = u8[a3]; y = i8[b-2]; z = x + y; u = z >> 1; i8[c] = u": "lookup",
     "x = i16[a3]; i16[c-] = x": "lookup",
     "x = u8[a]; s2 = s + x": "i8x16",
+    "x = u8[a]; y = u8[b]; d = x - y; e = neg d; z = e if d < 0 else d; s2 = s + z": "distance",
+    "x = u8[a]; y = u8[b]; d = x - y; e = y - x; z = d if d > 0 else e; i8[c] = z": "i8x16",
+    "x = i8[a]; y = i8[b]; d = x - y; e = neg d; z = e if d < 0 else d; s2 = s - z": "distance",
     "x = u16[a]; y = i16[b]; z = s + x; s2 = z - y": "i16x8",
     "x = i16[a]; y = i8[b]; z = x * y; s2 = s + z": "dot",
     "x = u8[a]; y = s + 1; s2 = y if x == 255 else s": "i8x16",
@@ -68,6 +71,8 @@ WIDE_BODIES = {
 # Narrower lanes would be wrong. These bring no new instruction.
 HAZARDS = {
     "x = i8[a]; y = x * 2; z = y shr 3; i8[c] = z": "i32x4",
+    "x = i8[a]; y = u8[b]; d = x - y; e = neg d; z = e if d < 0 else d; s2 = s + z": "i16x8",
+    "x = u8[a]; y = u8[b]; d = x - y; e = neg d; z = e if d > 0 else d; s2 = s + z": "i16x8",
     "x = i16[a]; y = x + 9; z = y >> 1; i16[c] = z": "i32x4",
     "x = i16[a]; y = x + 9; z = y / 3; i16[c] = z": "i32x4",
     "x = i16[a]; y = x udiv 3; i16[c] = y": "i32x4",

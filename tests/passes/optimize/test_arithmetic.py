@@ -50,7 +50,7 @@ def test_every_rule_fires_and_keeps_the_result(type):
         variables = {"x": Var("x", "i64" if is_count_widened else own), "y": Var("y", own)}
         for _ in range(2000):
             code = Code()
-            bound = {**variables, "A": choose(edges(own)), "B": choose(edges(own))}
+            bound = variables | {letter: choose(edges(own)) for letter in "ABC"}
             before = patterns.build(rule.pattern, own, bound, code.atom)
             definitions = {stmt.dest.name: stmt.value for stmt in code}
             after = alone.apply(before, definitions, code.atom)

@@ -65,6 +65,8 @@ LOOPS: list[Shape] = [
     ("e", "if (V[e] TEST t) U[e] = s; else U[e] = e;"),
     ("e", "if (V[e] TEST V[e]) V[e] = V[e];"),
     ("e", "if (U[e] TEST U[e + 1]) { t = U[e]; U[e] = U[e + 1]; U[e + 1] = t; }"),
+    ("e", "if (U[e] TEST V[p]) { t = U[e]; U[e] = V[p]; V[p] = t; x = e; }"),
+    ("e", "V[e] = U[e - 1] OP U[e + 1] OP U[e + 3];"),
     ("e", "if (V[e] TEST s) U[e] = V[e] + 1; else U[e] = U[e - 1];"),
     ("e", "t = U[e - 1];", "if (t > V[e]) t = V[e];", "if (t TEST s) t = s;", "U[e] = t + 1;"),
     ("e", "U[e + 1] = U[e] OP s;", "U[e] = U[e - 1] OP V[e];"),

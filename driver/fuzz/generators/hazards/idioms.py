@@ -103,6 +103,44 @@ def small_copies(p: Program) -> bool:
     return True
 
 
+def unrolled_by_hand(p: Program) -> bool:
+    dice, copies = p.dice, p.dice.between(2, 4)
+    update = dice.pick(["{0} += {1} * some;", "{0} = {1} ^ 5;", "{0} = near;", "{0} = {0} - {1};"])
+    cells = [(f"at[i + {n}]", f"alias[i + {n}]") for n in range(copies)]
+    if dice.chance(0.3):
+        cells[-1] = cells[-1][0], dice.pick(["alias[i]", "at[i]", "i"])
+    with p.block(""):
+        with_bytes(p)
+        with p.block(f"for (int i = 0; i < n % 40; i += {copies})"):
+            p.emit(*[update.format(*each) for each in cells])
+        mix_bytes(p)
+    return True
+
+
+def distances(p: Program) -> bool:
+    other = p.dice.pick(["alias[i]", "(unsigned char) alias[i]", "(signed char) alias[i]", "some"])
+    term = p.dice.pick([f"abs(at[i] - {other})", f"-abs({other} - at[i])", "at[i]"])
+    with p.block(""):
+        with_bytes(p)
+        p.emit(f"{p.dice.pick(['int', 'long long', 'unsigned short'])} v = near;")
+        p.emit(f"for (int i = 0; i < {p.dice.pick(['16', '48', 'n % 48'])}; i++) v += {term};")
+        mix(p, "v")
+    return True
+
+
+def table_beside_fields(p: Program) -> bool:
+    """A small index may or may not reach the bytes after its table."""
+    dice = p.dice
+    with p.block(""):
+        p.emit("unsigned char state[40] = {1, 2, 3};", "signed char *own = (signed char *) state;")
+        with p.block("for (int r = 0; r < n; r++)"):
+            field = f"[{dice.pick([7, 8, 15, 16, 17, 32])}]"
+            p.emit(f"state{field} += data[r];", f"s = s * 3 + own{field};")
+            p.emit(f"state[(s & {dice.pick([7, 15, 16, 31])}) + {dice.between(0, 1)}] ^= r;")
+        p.emit("for (int i = 0; i < 40; i++) s = s * 31 + state[i];")
+    return True
+
+
 def one_instruction(p: Program) -> bool:
     dice = p.dice
     real = dice.pick(["(some - 5) * 0.75", "-0.0 * some", "some * 1e17", "near - 0.5"])
@@ -147,6 +185,9 @@ IDIOMS: Productions[bool] = {
     assembled_word: 1,
     scattered_word: 0.7,
     small_copies: 1.5,
+    unrolled_by_hand: 1,
+    distances: 0.7,
+    table_beside_fields: 0.7,
     one_instruction: 0.7,
     dispatch_loop: 1.5,
 }
