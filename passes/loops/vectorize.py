@@ -45,6 +45,7 @@ from passes.editing.widening import Widening, first_value, put_back
 
 LARGEST_BODY = 200
 SHORT_BODY = 12  # One of this size is written out twice.
+LEAST_ITERATIONS = 8  # Fewer do not repay the tests and the remainder.
 LEAST_SAVING = 0.25
 LOOP_OVERHEAD = 1  # What counting and branching cost, beside a plain instruction.
 
@@ -59,7 +60,8 @@ def vectorize(loop: CountedLoop) -> list[b.Block] | None:
         return None
     is_counted = flat.count.repeats.number is not None
     for lanes in plan.lane_counts():
-        if loop.is_shorter_than(lanes if is_counted and lanes > 2 else 2 * lanes):
+        least = max(lanes, 4) if is_counted else max(2 * lanes, LEAST_ITERATIONS)
+        if loop.is_shorter_than(least):
             continue
         if (checks := plan.checks(lanes)) is not None:
             return vectorized(plan, lanes, checks)

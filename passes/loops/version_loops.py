@@ -47,7 +47,7 @@ from languages.blocks.arithmetic import NEGATED, SWAPPED
 from languages.blocks.builder import temporary
 from languages.blocks.operands import jumps
 from languages.kit import fresh
-from passes.analysis.flow.effects import access
+from passes.analysis.flow.effects import access, acts
 from passes.analysis.loops.counting import CountedLoop, TripCount
 from passes.analysis.loops.flattening import flattened
 from passes.analysis.loops.formulas import (
@@ -97,6 +97,7 @@ class Versions(NamedTuple):
     special: Sequence[b.Block]
     general: Sequence[b.Block]
     stop: Stop | None = None
+    is_peeled: bool = False  # The special version does just the first iteration.
     retries: bool = False  # Then the formulas speak of the iteration in progress, not of the first.
     hoisted: Sequence[b.Stmt] = ()  # What the dispatch computes for the special version.
 
@@ -126,16 +127,18 @@ def two_versions(loop: CountedLoop, versions: Versions) -> list[b.Block]:
     else:
         general = relabelled(versions.general, label)
 
-    if versions.stop:
+    if versions.stop or versions.is_peeled:
         count = loop.count
         assert count and count.guarded
-        test, stop = versions.stop.test, dispatch.value(versions.stop.bound)
-        starts_before_stop = Check(test, formula(loop.starts[count.guarded]), formula(stop))
-        checks.append(starts_before_stop)
         guard = guard_before(label, loop, count)
         general.insert(0, guard)
-        at_stop = [stop if arg == count.counter else arg for arg in loop.back.args]
-        latch = b.Branch(test, count.counter, stop, loop.back, b.Jump(guard.label, at_stop))
+        latch: b.End = loop.back.set(label=guard.label)
+        if versions.stop:
+            test, stop = versions.stop.test, dispatch.value(versions.stop.bound)
+            starts_before_stop = Check(test, formula(loop.starts[count.guarded]), formula(stop))
+            checks.append(starts_before_stop)
+            at_stop = [stop if arg == count.counter else arg for arg in loop.back.args]
+            latch = b.Branch(test, count.counter, stop, loop.back, b.Jump(guard.label, at_stop))
         special = with_ends(special, {loop.latch.label: latch})
 
     special, _ = copy_blocks(special)
@@ -188,7 +191,10 @@ def settled_branch(loop: CountedLoop) -> Versions | None:
 
 
 def branch_on_counter(loop: CountedLoop) -> Versions | None:
-    """Index-set splitting: `i < k` holds in the early iterations, and never again."""
+    """Index-set splitting: `i < k` holds in the early iterations, and never again.
+
+    If it is `i == 0` that holds only in the first, this is loop peeling.
+    """
     count = loop.count if len(loop.blocks) > 1 else None
     if (
         not count
@@ -209,18 +215,21 @@ def branch_on_counter(loop: CountedLoop) -> Versions | None:
         if not can_be_tested_early([end.right], block.label, loop):
             continue
         for test, early, late in outcomes(end):
-            if test not in (before, up_to) and (test, end.right) != ("eq", start):
-                continue
-            point = formula(end.right)
-            first_late = point if test == before else point + count.step
-            if count.is_exact:  # Else the bound may be the last number, with none beyond it.
-                is_reached = Check(before, point, beyond)  # Or else every iteration is early.
-                first_late = select(is_reached, first_late, beyond)
-            elif test != "eq" or not compare(before, point, first_late).outcome:
-                continue
             special, general = (with_ends(loop.blocks, {block.label: x}) for x in (early, late))
-            return Versions([], special, general, Stop(before, first_late))
+            if (test, end.right) == ("eq", start) and never_starts_again(loop, count):
+                return Versions([], special, general, is_peeled=True)
+            if test in (before, up_to) and count.is_exact:  # Some number lies beyond its bound.
+                point = formula(end.right)
+                first_late = point if test == before else point + count.step
+                is_reached = Check(before, point, beyond)  # Or else every iteration is early.
+                stop = Stop(before, select(is_reached, first_late, beyond))
+                return Versions([], special, general, stop)
     return None
+
+
+def never_starts_again(loop: CountedLoop, count: TripCount) -> bool:
+    """Its counter cannot wrap round; or if it does, the loop never ends, and nobody can tell."""
+    return count.is_exact or (loop.runs_to_its_count and not any(map(acts, loop.statements)))
 
 
 def overwritten_load(loop: CountedLoop) -> Versions | None:

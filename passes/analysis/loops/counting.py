@@ -223,11 +223,11 @@ class CountedLoop(Induction):
         """A guess from its counter, or from the arrays that it walks. For costs, not for safety."""
         if self.count and 0 <= self.most_repeats(self.count) < iterations - 1:
             return True
-        for base in bases_in([self.header]):
-            addresses = self.recurrence(base)
+        for reached in accesses_in([self.header]):
+            addresses = self.recurrence(reached.address.base) if not reached.address.index else None
             if not addresses or not (stride := addresses.step.number):
                 continue
-            for term in addresses.first.terms:
+            for term in (*addresses.first.terms, *dict(self.place(reached).terms)):
                 if type(term) is b.Symbol or type(term) is b.Slot:
                     owner = self.unit if type(term) is b.Symbol else self.function
                     if 0 < sizes(owner).get(term.name, 0) < iterations * abs(stride):
