@@ -8,6 +8,7 @@ asked too or is through with a function. They all then swap that summary of all 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import cache
 from itertools import chain
 from operator import attrgetter, is_
 from typing import TYPE_CHECKING, Any
@@ -112,8 +113,13 @@ def with_data(after: Any, before: Any, additions: list[list[Data]]) -> Any:
 
 
 def has_heading_of(function: Any, other: Any) -> bool:
-    heading = attrgetter(*[name for name in function.field_names if name != "blocks"])
+    heading = heading_getter(type(function))
     return type(other) is type(function) and heading(function) == heading(other)
+
+
+@cache
+def heading_getter(form: Any) -> Callable[[Any], Any]:
+    return attrgetter(*[name for name in form.field_names if name != "blocks"])
 
 
 def are_same(these: Any, those: Any) -> bool:

@@ -24,9 +24,9 @@ FULL = {
     "each function": """hide-functions remove-unused-symbols
         propagate-constants split-storage fuse-comparisons
         compare-words fuse-comparisons remove-checks unmark-calls""",
-    "calls": """combine-bytes call-directly remove-unused-symbols cut-dead-ends read-constant-data
-        flatten-varargs inline-mutual-recursion loop-tail-recursion propagate-copies
-        specialize-calls eliminate-loads inline-calls remove-unused-symbols
+    "calls": """combine-bytes call-directly remove-unused-symbols read-constant-data eliminate-loads
+        cut-dead-ends flatten-varargs inline-mutual-recursion loop-tail-recursion propagate-copies
+        specialize-calls inline-calls remove-unused-symbols
         read-constant-data unpack-structs
         propagate-constants simplify-formats expand-library-calls split-storage fuse-comparisons""",
     "tuples": """forward-elements compare-words fuse-comparisons remove-checks

@@ -98,11 +98,10 @@ class Graph:
                         common = parent[common]
             return common
 
-        reentered = []
+        reentered = [label for label in self.reentered if label != self.entry]
         for label in self.order[1:]:
             sources = self.predecessors[label]
-            if rank[sources[-1]] >= rank[label]:
-                reentered.append(label)
+            if label in self.reentered:
                 sources = [source for source in sources if rank[source] < rank[label]]
             parent[label] = sources[0] if len(sources) == 1 else common_ancestor(sources)
         spans = self.spans_in(parent) if reentered else {}
@@ -159,17 +158,20 @@ class Graph:
 
     def is_reentered(self, label: str) -> bool:
         """A jump leads back to the block: it heads a loop, or is a way into an irreducible one."""
-        sources = self.predecessors[label]
-        return bool(sources) and self.rank[sources[-1]] >= self.rank[label]
+        return label in self.reentered
+
+    @cached_property
+    def reentered(self) -> dict[str, None]:
+        """Those blocks, in order."""
+        rank, ways_in = self.rank, self.predecessors.items()
+        return {x: None for x, sources in ways_in if sources and rank[sources[-1]] >= rank[x]}
 
     @cached_property
     def loop_of(self) -> dict[str, Loop]:
         """The innermost loop around each block that is in one."""
         innermost: dict[str, Loop] = {}
         outermost: dict[str, Loop] = {}  # By header; followed with path compression.
-        for header in reversed(self.order):
-            if not self.is_reentered(header):
-                continue
+        for header in reversed(self.reentered):
             if not (latches := [p for p in self.predecessors[header] if self.dominates(header, p)]):
                 continue
             loop = innermost[header] = Loop(header, latches)
@@ -186,7 +188,7 @@ class Graph:
                 if inner is not loop:
                     inner.parent = outermost[inner.header] = loop
                     waiting += self.predecessors[inner.header]
-        for label in self.order:
+        for label in self.order if innermost else ():
             if around := innermost.get(label):
                 around.own.append(label)
                 if label == around.header and around.parent:
@@ -198,7 +200,7 @@ class Graph:
     def loops(self) -> list[Loop]:
         """Every loop, outer ones before those inside them."""
         loop_of = self.loop_of
-        return [loop_of[b] for b in self.order if b in loop_of and loop_of[b].header == b]
+        return [loop_of[b] for b in self.reentered if b in loop_of and loop_of[b].header == b]
 
     def is_in(self, label: str, loop: Loop) -> bool:
         around = self.loop_of.get(label)

@@ -40,7 +40,7 @@ class Liveness:
         for label in reversed(graph.order):
             grows(label)
         # That missed the jumps back. Outer loops go first, so a deep nest is not swept for each.
-        for header in filter(graph.is_reentered, graph.order):
+        for header in graph.reentered:
             spread_back(graph, header, grows)
 
     def bits(self, names: Iterable[str]) -> int:

@@ -134,7 +134,8 @@ UNARY = frozenset(get_args(UnaryOperator))
 
 def wrap(number: int, type: str) -> int:
     """The integer of that type with the same low bits."""
-    return signed(number, 8 * SIZE[type])
+    is_small = number.__class__ is int and -128 <= number < 128  # As nearly all are.
+    return number if is_small else signed(number, 8 * SIZE[type])
 
 
 def wrapping(op: str, exact: Operation, bits: int) -> Operation:

@@ -32,6 +32,9 @@ READ_ONE = """if type({0}) is Var: found.append({0}.name)
  elif type({0}) not in LEAVES: READERS[type({0})]({0}, found)"""
 READ_EACH = """for atom in {0}:
   if type(atom) is Var: found.append(atom.name)"""
+GATHER_ONE = """if type({0}) in ATOMS: found.append({0})
+ elif {0} is not None: GATHERERS[type({0})]({0}, found)"""
+GATHER_EACH = "found += {0}"
 REPLACE_ONE = """if type({0}) is Var: {0} = values.get({0}.name, {0})
  elif type({0}) not in LEAVES: {0} = REPLACERS[type({0})]({0}, values)"""
 REPLACE_EACH = "if {0}: {0} = replace_each({0}, values)"
@@ -54,12 +57,15 @@ def written_out(form: Any, heading: str, one: str, each: str, *ending: str) -> A
         if field.name in OPERAND_FIELDS[form]:
             step = each if field.collection else one
             lines += [f"{field.name}_ = form.{field.name}", step.format(f"{field.name}_")]
-    names = {"READERS": READERS, "REPLACERS": REPLACERS, "replace_each": replace_each}
-    return define(form, "\n ".join([*lines, *ending]), Var=Var, LEAVES=LEAVES, **names)
+    return define(form, "\n ".join([*lines, *ending]), **globals())
 
 
 def reader(form: Any) -> Any:
     return written_out(form, "def add_reads(form, found):", READ_ONE, READ_EACH, "return found")
+
+
+def gatherer(form: Any) -> Any:
+    return written_out(form, "def gather(form, found):", GATHER_ONE, GATHER_EACH, "return found")
 
 
 def replacer(form: Any) -> Any:
@@ -77,6 +83,6 @@ def replace_each(atoms: Any, values: dict[str, Atom]) -> Any:
 
 
 OPERAND_FIELDS = ByClass(lambda form: [x for x in child_fields(form) if x not in NOT_READ])
-READERS, REPLACERS = ByClass(reader), ByClass(replacer)
+READERS, GATHERERS, REPLACERS = ByClass(reader), ByClass(gatherer), ByClass(replacer)
 READERS[Var] = lambda var, found: [*found, var.name]
 REPLACERS[Var] = lambda var, values: values.get(var.name, var)

@@ -7,7 +7,7 @@ from operator import is_
 from typing import Any, TypeVar
 
 from languages.blocks.forms import Atom, Block, Branch, End, Function, Jump, Stmt, Var
-from languages.blocks.operand_walkers import ATOMS, OPERAND_FIELDS, READERS, REPLACERS
+from languages.blocks.operand_walkers import ATOMS, GATHERERS, OPERAND_FIELDS, READERS, REPLACERS
 from languages.kit import Form, remembered
 from languages.kit.forms import VECTOR
 
@@ -17,26 +17,14 @@ F = TypeVar("F", bound=Form)
 @remembered
 def atoms(form: Form) -> list[Atom]:
     """The atoms that a statement, an end or an expression reads, in order."""
-    return [form] if type(form) in ATOMS else gather(form, [])  # type: ignore[list-item]
+    return [form] if type(form) in ATOMS else GATHERERS[type(form)](form, [])  # type: ignore[list-item]
 
 
 def atoms_in(block: Block) -> list[Atom]:
     """Those of a whole block. Asking `atoms` would leave a list on each of its statements."""
     found: list[Atom] = []
-    for stmt in block.body:
-        gather(stmt, found)
-    return gather(block.end, found)
-
-
-def gather(form: Form, found: list[Atom]) -> list[Atom]:
-    for name in OPERAND_FIELDS[type(form)]:
-        part = getattr(form, name)
-        if type(part) in ATOMS:
-            found.append(part)
-        elif type(part) is VECTOR:
-            found += part
-        elif part is not None:
-            gather(part, found)
+    for stmt in (*block.body, block.end):
+        GATHERERS[type(stmt)](stmt, found)
     return found
 
 

@@ -6,11 +6,11 @@ Places are named by strings: a variable by its name, a register as `%eax`, a hom
 from __future__ import annotations
 
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from languages.blocks.forms import Var
 from languages.kit import here, remembered
-from languages.machine.forms import Home, Instr, Mem, Reg
+from languages.machine.forms import BasicBlock, Home, Instr, Mem, Reg
 from languages.targets import target_record
 
 
@@ -48,6 +48,22 @@ def effect(instr: Instr) -> tuple[list[str], list[str]]:
         reads += [f"%{name}" for name in instr.site.arguments]
         writes += [f"%{name}" for name in instr.site.results]
     return reads, writes
+
+
+@remembered
+def effects(block: BasicBlock) -> list[tuple[list[str], list[str]]]:
+    return [*map(effect, block.body)]
+
+
+class Places(NamedTuple):
+    read: set[str]
+    written: set[str]
+
+
+@remembered
+def places_in(block: BasicBlock) -> Places:
+    reads, writes = zip(*effects(block), strict=True) if block.body else ((), ())
+    return Places(set().union(*reads), set().union(*writes))
 
 
 @remembered

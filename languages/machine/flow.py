@@ -10,7 +10,7 @@ from languages.analysis.graph import Graph
 from languages.analysis.liveness import Liveness
 from languages.kit import remembered
 from languages.kit.forms import remember
-from languages.machine.effects import effect, effect_on_values
+from languages.machine.effects import effect, effect_on_values, effects
 from languages.machine.forms import BasicBlock, Frame, Instr, Label, Procedure
 from languages.machine.operands import variables
 from languages.machine.tables import is_table
@@ -27,6 +27,7 @@ def falls_through(block: BasicBlock) -> bool:
     return not block.body or opcodes[block.body[-1].op].flow in ("next", "branch", "call")
 
 
+@remembered
 def exits(block: BasicBlock) -> list[str]:
     """The labels that a block's last instructions name."""
     labels = []
@@ -57,7 +58,7 @@ def needs_frame(block: BasicBlock, frame: Frame) -> bool:
 @remembered
 def graph(procedure: Procedure) -> Graph:
     successors = {
-        block.label: list(dict.fromkeys(exits(block))) if is_table(block) else exits(block)
+        block.label: list(dict.fromkeys(exits(block)) if is_table(block) else exits(block))
         for block in procedure.blocks
     }
     for block, following in pairwise(procedure.blocks):
@@ -68,12 +69,12 @@ def graph(procedure: Procedure) -> Graph:
 
 @remembered
 def liveness(procedure: Procedure) -> Liveness:
-    return Liveness(graph(procedure), {b.label: map(effect, b.body) for b in procedure.blocks})
+    return Liveness(graph(procedure), {b.label: effects(b) for b in procedure.blocks})
 
 
 def value_liveness(procedure: Procedure) -> Liveness:
-    effects = {block.label: map(effect_on_values, block.body) for block in procedure.blocks}
-    return Liveness(graph(procedure), effects)
+    steps = {block.label: map(effect_on_values, block.body) for block in procedure.blocks}
+    return Liveness(graph(procedure), steps)
 
 
 def annotated(procedure: Procedure, **changes: Any) -> Procedure:

@@ -44,13 +44,15 @@ def map_operands(instr: Instr, change: Callable[[Any], Any]) -> Instr:
     return Instr(instr.op, args, instr.site, instr.comment, at=instr.at)
 
 
+def with_instructions(block: BasicBlock, body: list[Instr]) -> BasicBlock:
+    """The block itself, if those are its very instructions."""
+    unchanged = len(body) == len(block.body) and all(map(is_, body, block.body))
+    return block if unchanged else block.set(body=body)
+
+
 def map_blocks(procedure: Procedure, change: Callable[[BasicBlock], list[Instr]]) -> Procedure:
     """The procedure with each block's instructions replaced. What is unchanged is shared."""
-    blocks = []
-    for block in procedure.blocks:
-        body = change(block)
-        unchanged = len(body) == len(block.body) and all(map(is_, body, block.body))
-        blocks.append(block if unchanged else block.set(body=body))
+    blocks = [with_instructions(block, change(block)) for block in procedure.blocks]
     return procedure if all(map(is_, blocks, procedure.blocks)) else procedure.set(blocks=blocks)
 
 

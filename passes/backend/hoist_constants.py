@@ -19,7 +19,7 @@ from typing import Any
 from languages.analysis.graph import Loop
 from languages.kit import rewrite
 from languages.machine import Selected
-from languages.machine.effects import effect, place
+from languages.machine.effects import effect, place, places_in
 from languages.machine.flow import exits, graph
 from languages.machine.forms import BasicBlock, Instr, Procedure
 from languages.machine.operands import map_blocks, map_operands
@@ -46,13 +46,15 @@ def hoist_constants(procedure: Procedure) -> Procedure:
                 replaced |= {place(each.args[0]): first.args[0] for each in (first, *others)}
 
     def rewritten(block: BasicBlock) -> list[Instr]:
+        if block.label not in arrivals and all(map(replaced.keys().isdisjoint, places_in(block))):
+            return list(block.body)
         body = [
             instr if replaced.keys().isdisjoint(effect(instr)[0]) else map_operands(instr, shared)
             for instr in block.body
             if replaced.keys().isdisjoint(effect(instr)[1])
         ]
         end = len(body) - len(exits(block))
-        return [*body[:end], *arrivals[block.label], *body[end:]]
+        return [*body[:end], *arrivals.get(block.label, ()), *body[end:]]
 
     def shared(operand: Any) -> Any:
         return replaced.get(place(operand), operand)

@@ -8,7 +8,7 @@ from functools import cached_property
 from languages.analysis.graph import Loop
 from languages.blocks.forms import Symbol, Var
 from languages.blocks.intrinsics import RETURNS_TWICE
-from languages.machine.effects import effect
+from languages.machine.effects import effect, effects, places_in
 from languages.machine.flow import graph, liveness
 from languages.machine.forms import Instr, Mem, Procedure
 from languages.machine.opcodes import Bank, bank_of
@@ -28,7 +28,7 @@ class Pressure:
         self.flow, self.liveness = graph(procedure), liveness(procedure)
         self.frequency = frequencies(procedure)
         self.bank = {name: bank_of(each.type) for name, each in variables(procedure).items()}
-        self.peaks: dict[str, dict[Bank, int]] = {}
+        self.peaks: dict[tuple[str, Bank], int] = {}
 
     @cached_property
     def small_loops(self) -> dict[str, Loop]:
@@ -50,27 +50,27 @@ class Pressure:
 
     def touched(self, loop: Loop) -> tuple[set[str], set[str]]:
         """The places that a loop's hot blocks read, and those that any of its blocks writes."""
-        read = {n for b in self.hot_blocks(loop) for i in self.blocks[b].body for n in effect(i)[0]}
-        return read, {n for b in loop.blocks for i in self.blocks[b].body for n in effect(i)[1]}
+        read = [places_in(self.blocks[label]).read for label in self.hot_blocks(loop)]
+        written = [places_in(self.blocks[label]).written for label in loop.blocks]
+        return set().union(*read), set().union(*written)
 
     def spare(self, loop: Loop, bank: Bank) -> int:
         """How many registers are free all the way round a loop; negative if there are too few."""
-        busiest = max([self.peak(label)[bank] for label in self.hot_blocks(loop)], default=0)
+        busiest = max([self.peak(label, bank) for label in self.hot_blocks(loop)], default=0)
         return len(self.target.registers(self.procedure, bank)) - busiest
 
-    def peak(self, label: str) -> dict[Bank, int]:
-        """The most registers of each bank that a block needs at once."""
-        if label not in self.peaks:
-            live, most = set(self.liveness.live_out(label)), dict.fromkeys(self.rivals, 0)
-            for instr in reversed(list(self.blocks[label].body)):
-                reads, writes = effect(instr)
+    def peak(self, label: str, bank: Bank) -> int:
+        """The most registers of a bank that a block needs at once."""
+        if (label, bank) not in self.peaks:
+            rivals, most = self.rivals[bank], 0
+            live = rivals.intersection(self.liveness.live_out(label))
+            for reads, writes in reversed(effects(self.blocks[label])):
                 live.difference_update(writes)
-                live.update(reads)
-                for bank, rivals in self.rivals.items():
-                    if len(live) > most[bank]:
-                        most[bank] = max(most[bank], len(live & rivals))
-            self.peaks[label] = most
-        return self.peaks[label]
+                live.update(rivals.intersection(reads))
+                if len(live) > most:
+                    most = len(live)
+            self.peaks[label, bank] = most
+        return self.peaks[label, bank]
 
     @cached_property
     def rivals(self) -> dict[Bank, set[str]]:
@@ -84,11 +84,12 @@ class Pressure:
     @cached_property
     def constants(self) -> dict[str, Instr]:
         """The variables that are set only once, by an instruction that could run anywhere."""
-        sets = Counter([name for i in instructions(self.procedure) for name in effect(i)[1]])
+        done = [(instr, *effect(instr)) for instr in instructions(self.procedure)]
+        sets = Counter([name for _, _, writes in done for name in writes])
         return {
             dest.name: instr
-            for instr in instructions(self.procedure)
-            if not effect(instr)[0] and self.is_constant(instr)
+            for instr, reads, writes in done
+            if writes and not reads and self.is_constant(instr)
             if type(dest := instr.args[0]) is Var and sets[dest.name] == 1
         }
 

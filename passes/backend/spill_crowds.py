@@ -15,7 +15,7 @@ from __future__ import annotations
 from languages.blocks.types import SIZE, round_up
 from languages.kit import rewrite
 from languages.machine import Selected
-from languages.machine.effects import effect, place
+from languages.machine.effects import effect, place, places_in
 from languages.machine.flow import liveness
 from languages.machine.forms import Home, Procedure
 from languages.machine.operands import map_blocks, map_operands, variables
@@ -47,6 +47,8 @@ def crowded_out(procedure: Procedure) -> dict[str, None]:
     spilled: dict[str, None] = {}
     spilled_bits = 0
     for block in procedure.blocks:
+        if after.after.get(block.label, 0).bit_count() + len(places_in(block).read) <= CROWD:
+            continue
         live = set(after.members(after.after.get(block.label, 0) & ~spilled_bits))
         for instr in reversed(list(block.body)):
             if len(live) > CROWD:

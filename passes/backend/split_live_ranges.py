@@ -18,16 +18,17 @@ Torczon, 1992).
 
 from __future__ import annotations
 
+from operator import is_
 from typing import NamedTuple
 
 from languages.analysis.graph import Loop
 from languages.blocks.forms import Var
 from languages.kit import fresh, here, rewrite
 from languages.machine import Selected
-from languages.machine.effects import effect
+from languages.machine.effects import effect, places_in
 from languages.machine.flow import exits, graph, redirect
 from languages.machine.forms import BasicBlock, Instr, Procedure
-from languages.machine.operands import instructions, variables
+from languages.machine.operands import instructions, variables, with_instructions
 from passes.backend.pressure import Pressure
 
 
@@ -65,8 +66,9 @@ class Splitter(Pressure):
                     moves.append(self.target.jump_to(successor))
                     bridges.append(BasicBlock(fresh("edge"), moves, cold))
                     body = [redirect(instr, {successor: bridges[-1].label}) for instr in body]
-            blocks += [block.set(body=body), *bridges]
-        return self.procedure.set(blocks=blocks)
+            blocks += [with_instructions(block, body), *bridges]
+        is_same = len(blocks) == len(self.blocks) and all(map(is_, blocks, self.procedure.blocks))
+        return self.procedure if is_same else self.procedure.set(blocks=blocks)
 
     def keeper(self, name: str) -> Var:
         return Var(f"{name}.kept", self.variables[name].type)
@@ -119,7 +121,8 @@ class Splitter(Pressure):
         if loop.header not in self.quiet:
             ready = live & written
         else:
-            crowded = {bank for bank in self.target.allocatable if self.spare(loop, bank) < 0}
+            banks = {self.bank[name] for name in state.ready - read}
+            crowded = {bank for bank in banks if self.spare(loop, bank) < 0}
             ready = live & read | {name for name in state.ready if self.bank[name] not in crowded}
         return State(ready, state.kept - written | live - ready)
 
@@ -129,9 +132,8 @@ class Splitter(Pressure):
         self.starts[label] = start = self.start(label)
         ready, kept = self.ends[label] = State(set(start.ready), set(start.kept))
         if kept <= ready and not any(instr.site for instr in block.body):  # Nothing to fetch.
-            written = [name for instr in block.body for name in effect(instr)[1]]
-            ready.update(written)
-            kept.difference_update(written)
+            ready |= places_in(block).written
+            kept -= places_in(block).written
             return list(block.body)
         body, last_reads, survivors = list(block.body), *self.endings(block)
         before: list[list[Instr]] = [[] for _ in body]  # What is added ahead of each instruction.

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-from languages.machine.effects import effect
+from languages.kit import remembered
+from languages.machine.effects import effects
 from languages.machine.flow import graph
 from languages.machine.forms import Procedure
 
@@ -12,6 +13,7 @@ TRIPS = 8.0  # A guess at how many times a loop goes round.
 BRIEF = 3  # Instructions.
 
 
+@remembered
 def frequencies(procedure: Procedure) -> dict[str, float]:
     """Each loop multiplies, each fork divides, and a cold block hardly counts."""
     flow, blocks = graph(procedure), {block.label: block for block in procedure.blocks}
@@ -38,8 +40,7 @@ def weights(procedure: Procedure, frequency: dict[str, float]) -> dict[str, floa
     weight: dict[str, float] = defaultdict(float)
     for block in procedure.blocks:
         runs = frequency[block.label]
-        for instr in block.body:
-            reads, writes = effect(instr)
+        for reads, writes in effects(block):
             for name in reads + writes:
                 weight[name] += runs
     return weight
@@ -52,8 +53,7 @@ def short_lived(procedure: Procedure) -> set[str]:
     position = 0
     for block in procedure.blocks:
         position += BRIEF
-        for instr in block.body:
-            reads, writes = effect(instr)
+        for reads, writes in effects(block):
             position += 1
             for name in reads + writes:
                 last[name] = position

@@ -52,7 +52,8 @@ def lower_variable_arrays(function: c.Function) -> c.Function:
 
 
 def mentions_variable_size(function: c.Function) -> bool:
-    return any(is_variably_modified(getattr(form, "type", VOID)) for form in all_parts(function))
+    types = [getattr(form, "type", VOID) for form in all_parts(function)]
+    return any(map(is_variably_modified, dict(zip(map(id, types), types, strict=True)).values()))
 
 
 def saving(top: c.Var) -> c.Expr:

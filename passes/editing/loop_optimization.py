@@ -12,7 +12,7 @@ from languages.kit import Pass, here
 from languages.kit.shares import Reach
 from languages.ssa import SSA
 from passes.analysis.flow.effects import pinned
-from passes.analysis.loops.counting import CountedLoop
+from passes.analysis.loops.counting import CountedLoop, counted_loop
 from passes.analysis.loops.shape import has_own_latch
 from passes.editing.edits import with_blocks
 from passes.editing.optimization import each_function
@@ -59,7 +59,7 @@ def improve_loops(
         is_minor = len(loops) > MANY_LOOPS and not (loop.parent or loop.children)
         if heights[loop] > height or is_minor or not has_own_latch(loop):
             continue
-        counted = CountedLoop(function, loop, unit)
+        counted = counted_loop(function, loop, unit)
         here.at = counted.latch.end.at
         if counted.size <= LARGEST_LOOP and not counted.header.cold and (new := improve(counted)):
             blocks += [each for each in new if type(each) is b.Block]

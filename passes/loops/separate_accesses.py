@@ -29,7 +29,7 @@ from languages.blocks.flow import graph
 from languages.blocks.intrinsics import BEGIN_ZONES
 from languages.kit import fresh, here
 from passes.analysis.flow.effects import access, with_address
-from passes.analysis.loops.counting import CountedLoop, accesses_in
+from passes.analysis.loops.counting import CountedLoop, accesses_in, counted_loop
 from passes.analysis.loops.extents import Unbounded
 from passes.analysis.loops.formulas import Check, undecided
 from passes.analysis.loops.rounds import is_quiet, shallow_loops
@@ -60,7 +60,7 @@ def separate_accesses(function: b.Function, unit: b.Unit) -> b.Function:
     for loop in shallow_loops(function):
         if loop.header in done or not has_own_latch(loop):
             continue
-        nest = CountedLoop(function, loop, unit)
+        nest = counted_loop(function, loop, unit)
         here.at = nest.latch.end.at
         if is_candidate(nest) and (plan := planned(nest)):
             blocks += two_versions(nest, plan)

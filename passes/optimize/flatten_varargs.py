@@ -24,13 +24,13 @@ from collections import Counter
 from languages.blocks import forms as b
 from languages.blocks.builder import temporary
 from languages.blocks.intrinsics import VA_ARG, VA_START, called
-from languages.blocks.operands import atoms_in
 from languages.blocks.types import type_of
 from languages.kit import fresh, transform
 from languages.ssa import SSA
 from languages.targets import data_model
 from passes.analysis.flow.calls import (
     CallGraph,
+    addresses_in,
     call_graph,
     call_sites,
     fits,
@@ -63,7 +63,7 @@ def keeps_its_lists(function: b.Function) -> bool:
     if not all(type(each) is b.Slot and not each.offset for each in lists):
         return False
     proper = Counter([each.name for each in lists if type(each) is b.Slot])
-    slots = [x.name for block in function.blocks for x in atoms_in(block) if type(x) is b.Slot]
+    slots = [x.name for block in function.blocks for x in addresses_in(block) if type(x) is b.Slot]
     return Counter([name for name in slots if name in proper]) == proper
 
 

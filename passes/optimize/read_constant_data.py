@@ -13,7 +13,7 @@ from __future__ import annotations
 
 from languages.blocks import forms as b
 from languages.targets import data_model
-from passes.analysis.flow.calls import symbols_in
+from passes.analysis.flow.calls import addresses_in
 from passes.analysis.memory.constants import constant_datum, constant_text, contents
 from passes.analysis.memory.library import is_librarys
 from passes.editing.optimization import informed_optimization
@@ -33,6 +33,6 @@ def read_constant_data(function: b.Function, unit: b.Unit) -> b.Function:
                     return b.Int(len(text), own)
         return None
 
-    blocks = [block for block in function.blocks if symbols_in(block)]
+    blocks = [block for block in function.blocks if addresses_in(block)]
     is_relevant = any(read(stmt) for block in blocks for stmt in block.body)
     return partially_evaluated(function, {}, read) if is_relevant else function

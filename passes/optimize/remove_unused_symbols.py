@@ -9,11 +9,10 @@ This is dead procedure elimination, or "tree shaking", as in LLVM's GlobalDCE.
 from __future__ import annotations
 
 from languages.blocks.forms import Data, Function, Slot, Unit
-from languages.blocks.operands import atoms_in
 from languages.kit import transform
 from languages.kit.shares import Reach, whole, with_functions
 from languages.ssa import SSA
-from passes.analysis.flow.calls import mentions
+from passes.analysis.flow.calls import addresses_in, mentions
 
 
 @transform(SSA, SSA, reach=Reach.SUMMARIES)
@@ -32,6 +31,6 @@ def remove_unused_symbols(unit: Unit) -> Unit:
 def trim(function: Function) -> Function:
     if not function.storage:
         return function
-    used = {a.name for block in function.blocks for a in atoms_in(block) if type(a) is Slot}
+    used = {a.name for block in function.blocks for a in addresses_in(block) if type(a) is Slot}
     storage = [each for each in function.storage if each.name in used]
     return function if len(storage) == len(function.storage) else function.set(storage=storage)

@@ -215,12 +215,16 @@ class Simplifier:
     def simplified(self, expr: b.Expr) -> b.Expr:
         if type(expr) is b.Select:
             return self.selection(expr)
-        while not (folded := fold(expr)) and is_integer_arithmetic(expr):
-            result = RULES.apply(expr := constant_last(expr), self.definitions, self.name)
-            if result is expr:
-                break
-            expr = result
-        return folded or (simplified_float(expr, self.definitions) if is_on_floats(expr) else expr)
+        while not (folded := fold(expr)):
+            own = operand_type(expr)
+            if own in INTEGERS:
+                result = RULES.apply(expr := constant_last(expr), self.definitions, self.name)
+                if result is not expr:
+                    expr = result
+                    continue
+            is_on_floats = own in FLOATS or (type(expr) is b.Convert and expr.op == "bits")
+            return simplified_float(expr, self.definitions) if is_on_floats else expr
+        return folded
 
     def selection(self, select: b.Select) -> b.Expr:
         if select.then == select.otherwise or (tested := self.test(select)) is True:
@@ -247,17 +251,12 @@ class Simplifier:
         return form.set(test=result.test, left=result.left, right=result.right)
 
 
-def is_integer_arithmetic(expr: b.Expr) -> bool:
+def operand_type(expr: b.Expr) -> str:
     if type(expr) is b.Binary or type(expr) is b.Compare:
-        return getattr(expr.left, "type", "i64") in INTEGERS  # An address has no `type`.
+        return getattr(expr.left, "type", "i64")  # An address has no `type`.
     if type(expr) is b.Unary or type(expr) is b.Convert:
-        return getattr(expr.operand, "type", "i64") in INTEGERS
-    return False
-
-
-def is_on_floats(expr: b.Expr) -> bool:
-    first = getattr(expr, "left", None) or getattr(expr, "operand", None)
-    return getattr(first, "type", None) in FLOATS or getattr(expr, "op", None) == "bits"
+        return getattr(expr.operand, "type", "i64")
+    return ""
 
 
 def constant_last(expr: b.Expr) -> b.Expr:

@@ -37,14 +37,13 @@ def skip_empty_blocks(function: Function) -> Function:
     # Successors first, so one step skips a whole run. Latches come before their headers, which
     # is why a loop keeps its header.
     flow = graph(function)
-    headers = {s for b in flow.order for s in flow.successors[b] if flow.rank[s] <= flow.rank[b]}
     for block in reversed(in_order(function)):
         end = block.end
         if not empty.isdisjoint(flow.successors[block.label]):
             end = map_jumps(end, skip)
         if type(end) is Branch and end.then == end.otherwise:
             end = end.then
-        if type(end) is Jump and not block.body and block.label not in headers:
+        if type(end) is Jump and not block.body and not flow.is_reentered(block.label):
             passed_on = reads(block.end)
             # If a cold block is the only way on, joining the two will keep the hint.
             warns = block.cold and len(flow.predecessors[flow.successors[block.label][0]]) == 1

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from functools import cached_property
+from itertools import chain
 
 from languages.blocks import forms as b
 from languages.blocks.flow import blocks_by_label, graph
@@ -13,7 +14,7 @@ from languages.blocks.types import plain, type_of
 from languages.kit import remembered
 from languages.kit.shares import summary
 from passes.analysis.flow.components import AllComponents
-from passes.analysis.flow.effects import calls_in
+from passes.analysis.flow.effects import calls_in, calls_of
 
 Site = b.Call | b.TailCall
 
@@ -44,7 +45,7 @@ def parameter_types(function: b.Function) -> list[b.Type]:
 
 @summary
 def call_sites(function: b.Function) -> list[Site]:
-    return [call for block in function.blocks for call in calls_in(block)]
+    return calls_of(function)
 
 
 @remembered
@@ -65,15 +66,16 @@ def size(function: b.Function) -> int:
 
 
 @remembered
-def symbols_in(block: b.Block) -> list[str]:
-    return [atom.name for atom in atoms_in(block) if type(atom) is b.Symbol]
+def addresses_in(block: b.Block) -> list[b.Symbol | b.Slot]:
+    return [atom for atom in atoms_in(block) if type(atom) is b.Symbol or type(atom) is b.Slot]
 
 
 @summary
 def mentions(owner: b.Function | b.Data) -> Counter[str]:
     """How often a function or a datum names each symbol."""
     if isinstance(owner, b.Function):
-        return Counter([name for block in owner.blocks for name in symbols_in(block)])
+        found = chain.from_iterable(map(addresses_in, owner.blocks))
+        return Counter([atom.name for atom in found if type(atom) is b.Symbol])
     pieces = [piece for piece in owner.pieces if type(piece) is b.Values]
     return Counter([v.name for piece in pieces for v in piece.values if type(v) is b.Symbol])
 

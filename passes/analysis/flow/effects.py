@@ -5,6 +5,8 @@ For what it may do to memory, and for calls, ask `memory/accesses`.
 
 from __future__ import annotations
 
+from itertools import chain
+
 from languages.blocks import forms as b
 from languages.blocks.arithmetic import DIVISIONS, SHIFTS
 from languages.blocks.invariants import collects, derived_pointers
@@ -99,13 +101,18 @@ def calls_in(block: b.Block) -> list[b.Call | b.TailCall]:
 
 
 @remembered
+def calls_of(function: b.Function) -> list[b.Call | b.TailCall]:
+    return [*chain.from_iterable(map(calls_in, function.blocks))]
+
+
+@remembered
 def pinned(function: b.Function) -> set[str]:
     """The variables whose statements must stay where they are, for the collector's sake.
 
     A collection would leave a pointer into a tuple stale. And a value that is made by arithmetic
     is only a valid one behind the checks of its operands.
     """
-    if not any(collects(call) for block in function.blocks for call in calls_in(block)):
+    if not any(map(collects, calls_of(function))):
         return set()
     made = [s for block in function.blocks for s in block.body if is_arithmetic(s)]
     dests = [dest for stmt in made if (dest := written(stmt)) and dest.type == "value"]

@@ -17,6 +17,7 @@ from languages.analysis.graph import Loop
 from languages.blocks import forms as b
 from languages.blocks.arithmetic import NEGATED, SWAPPED
 from languages.blocks.types import SIZE, type_of
+from languages.kit import remembered
 from languages.kit.caching import cached_property
 from passes.analysis.flow.conditions import conditions, facts_on_edge
 from passes.analysis.flow.effects import access, is_check, sizes
@@ -233,6 +234,22 @@ class CountedLoop(Induction):
                     if 0 < sizes(owner).get(term.name, 0) < iterations * abs(stride):
                         return True
         return False
+
+
+@remembered
+def known_loops(function: b.Function) -> dict[Loop, CountedLoop]:
+    return {}
+
+
+def counted_loop(function: b.Function, loop: Loop, unit: b.Unit) -> CountedLoop:
+    """What earlier passes have found out about it lasts, but for fresh names and the unit."""
+    known = known_loops(function).get(loop)
+    if known is None or len(known.entries) > 1:
+        known = known_loops(function)[loop] = CountedLoop(function, loop, unit)
+    known.unit = unit
+    for fleeting in ("memory", "arriving"):
+        vars(known).pop(fleeting, None)
+    return known
 
 
 def accesses_in(blocks: Iterable[b.Block]) -> list[b.Load | b.Store]:

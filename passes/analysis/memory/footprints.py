@@ -42,7 +42,7 @@ def footprint(function: b.Function) -> Footprint:
         [origins.passed[id(call)] for call in call_sites(function)],
         acts=any(map(has_act, function.blocks)),
         checks=any(map(has_check, function.blocks)),
-        loops=any(map(flow.is_reentered, flow.order)),
+        loops=bool(flow.reentered),
     )
 
 

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from languages.blocks import forms as b
 from languages.blocks.intrinsics import called
-from languages.blocks.operands import atoms, statements
+from languages.blocks.operands import atoms, contents
 from languages.blocks.types import SIZE, VECTORS, type_of
 from languages.kit import remembered
 from languages.targets import data_model
+from passes.analysis.flow.calls import addresses_in
 from passes.analysis.flow.effects import access
 
 COPYING = ("memcpy", "memmove")
@@ -70,7 +71,7 @@ def private_spans(function: b.Function) -> dict[str, list[Span]]:
     """All the uses of each storage whose address serves only to touch fixed places."""
     found: dict[str, list[Span]] = defaultdict(list)
     excluded: set[str] = set()
-    for stmt in statements(function):
+    for stmt in [s for block in function.blocks if addresses_in(block) for s in contents(block)]:
         if not (slots := [atom for atom in atoms(stmt) if type(atom) is b.Slot]):
             continue
         if span := span_of(reached) if (reached := access(stmt)) else clearing(stmt):
