@@ -34,8 +34,9 @@ Bindings = dict[str, Any]
 Definitions = Mapping[str, Expr]
 
 
-def tree_of(node: ast.expr) -> Tree:
+def tree_of(node: ast.expr, text: str) -> Tree:
     operands: list[ast.expr]
+    spelling = text[node.col_offset : node.end_col_offset]
     match node:
         case ast.BinOp(left, op, right) | ast.Compare(left, [op], [right]):
             name, operands = OPERATORS[type(op)], [left, right]
@@ -44,9 +45,9 @@ def tree_of(node: ast.expr) -> Tree:
         case ast.Call(ast.Name(name), operands):
             pass
         case _:
-            return node.id if isinstance(node, ast.Name) else ast.unparse(node)
-    trees = [tree_of(operand) for operand in operands]
-    return ast.unparse(node) if all(map(is_constant, trees)) else (name, *trees)
+            return spelling
+    trees = [tree_of(operand, text) for operand in operands]
+    return spelling if all(map(is_constant, trees)) else (name, *trees)
 
 
 def is_constant(tree: Tree) -> bool:
@@ -59,7 +60,7 @@ def compiled(expression: str) -> Any:
 
 
 def parse(text: str) -> Tree:
-    return tree_of(ast.parse(text.strip(), mode="eval").body)
+    return tree_of(ast.parse(text := text.strip(), mode="eval").body, text)
 
 
 def parts(expr: Any) -> tuple[Any, ...]:

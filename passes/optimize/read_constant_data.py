@@ -23,6 +23,8 @@ from passes.editing.partial_evaluation import partially_evaluated
 @informed_optimization
 def read_constant_data(function: b.Function, unit: b.Unit) -> b.Function:
     def read(stmt: b.Stmt) -> b.Atom | None:
+        if type(stmt) is b.Assign and type(stmt.value) is not b.Load:
+            return None
         match stmt:
             case b.Assign(_, b.Load(kind, b.Address(b.Symbol(name, start), offset, None), False)):
                 datum = constant_datum(name, unit)

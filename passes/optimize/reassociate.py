@@ -104,6 +104,8 @@ def factor_selections(function: b.Function) -> b.Function:
 def as_node(stmt: b.Stmt) -> Node | None:
     if type(stmt) is not b.Assign or stmt.dest.type not in ("i32", "i64"):
         return None
+    if type(stmt.value) is b.Load or type(stmt.value) is b.Convert:  # Spare these the cases.
+        return None
     match as_extreme(stmt.value) if type(stmt.value) is b.Select else stmt.value:
         case b.Binary("add" | "sub" as op, x, y):
             return Node(stmt, "add", [(x, 1), (y, 1 if op == "add" else -1)])
@@ -179,14 +181,12 @@ def build_sum(root: Node, leaves: Terms, function: b.Function, code: Code) -> b.
     wrapped = {x: wrap(factor, dest.type) for x, factor in leaves.items() if type(x) is not b.Int}
     factors = {leaf: factor for leaf, factor in wrapped.items() if factor}
 
-    def group(leaf: b.Atom) -> tuple[int, int, int]:
-        return *rank(leaf, function), -abs(factors[leaf])
-
-    ordered = sorted(factors, key=lambda leaf: (group(leaf), factors[leaf] < 0))
+    group = {leaf: (*rank(leaf, function), -abs(factor)) for leaf, factor in factors.items()}
+    ordered = sorted(factors, key=lambda leaf: (group[leaf], factors[leaf] < 0))
     innermost = rank(dest, function).depth
     total: b.Atom | None = None
-    for (depth, late, _), members in groupby(ordered, key=group):
-        follows_invariants = depth == innermost > rank(ordered[0], function).depth
+    for (depth, late, _), members in groupby(ordered, key=group.__getitem__):
+        follows_invariants = depth == innermost > group[ordered[0]][0]
         if total and (follows_invariants or late != EARLY):  # The constant must not wait for it.
             total, constant = code.op("add", total, constant), 0
         part, *others = members

@@ -94,7 +94,8 @@ def with_own_exits(function: b.Function) -> b.Function:
         return b.Jump(blocks[-1].label)
 
     for block in function.blocks if flow.loops else ():
-        if type(block.end) is b.Branch and block.role != "table" and flow.depth(block.label):
+        loop = flow.loop_of.get(block.label)
+        if loop and block.role != "table" and not loop.blocks >= {*flow.successors[block.label]}:
             blocks.append(with_body(block, block.body, map_jumps(block.end, own_way)))
     return with_blocks(function, blocks)
 

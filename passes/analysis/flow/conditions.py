@@ -40,9 +40,15 @@ class Fact(NamedTuple):
 def facts_on_edge(function: Function, source: str, jump: Jump) -> list[Fact]:
     """What taking a jump shows."""
     end = blocks_by_label(function)[source].end
-    if type(end) is not Branch or type_of(end.left) not in INTEGERS or end.then is end.otherwise:
-        return []
-    return both_ways(end.test if jump is end.then else NEGATED[end.test], end.left, end.right)
+    return outcomes(end)[jump is not end.then] if type(end) is Branch else []
+
+
+@remembered
+def outcomes(branch: Branch) -> list[list[Fact]]:
+    """What holds if it goes to `then`, and what holds otherwise."""
+    if type_of(branch.left) not in INTEGERS or branch.then is branch.otherwise:
+        return [[], []]
+    return [both_ways(x, branch.left, branch.right) for x in (branch.test, NEGATED[branch.test])]
 
 
 def both_ways(test: str, left: Atom, right: Atom) -> list[Fact]:
@@ -57,8 +63,9 @@ class Conditions:
         # For each variable, the facts and the parts of the dominator tree where they hold.
         self.about: dict[str, list[tuple[range, Fact]]] = defaultdict(list)
         self.found: dict[tuple[str, str], list[Fact]] = {}
-        for label, ways_in in incoming(function).items():
-            entrances = [way for way in ways_in if not flow.dominates(label, way[0])]
+        for label, entrances in incoming(function).items():
+            if label in flow.reentered:
+                entrances = [way for way in entrances if not flow.dominates(label, way[0])]
             for fact in facts_on_edge(function, *entrances[0]) if len(entrances) == 1 else ():
                 assert type(fact.left) is Var
                 self.about[fact.left.name].append((flow.spans[label], fact))

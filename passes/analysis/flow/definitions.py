@@ -55,7 +55,8 @@ def definitions(function: Function) -> dict[str, Expr]:
     """The expression behind each variable, but for parameters and the results of calls."""
     found: dict[str, Expr] = {}
     for block in function.blocks:
-        found.update(assigned_in(block))
+        if block.body:
+            found.update(assigned_in(block))
     return found
 
 
@@ -111,10 +112,11 @@ def arguments(function: Function) -> dict[str, list[Atom]]:
     found: dict[str, list[Atom]] = {}
     ways_in = incoming(function)
     for block in function.blocks:
-        for index, param in enumerate(block.params):
-            given = found[param.name] = []
-            for _, jump in ways_in[block.label]:
-                given.append(jump.args[index])
+        if block.params:
+            for index, param in enumerate(block.params):
+                given = found[param.name] = []
+                for _, jump in ways_in[block.label]:
+                    given.append(jump.args[index])
     return found
 
 

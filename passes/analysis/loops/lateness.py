@@ -13,7 +13,7 @@ from languages.blocks import forms as b
 from languages.blocks.flow import graph
 from languages.blocks.operands import reads
 from languages.kit import remembered
-from passes.analysis.flow.definitions import arguments, definition, homes, in_order
+from passes.analysis.flow.definitions import arguments, definition, homes, in_order, read_in
 
 EARLY = -1  # It waits for nothing.
 CYCLES = {"mul": 3, "div": 6, "rem": 8, "udiv": 4, "urem": 8}
@@ -52,9 +52,10 @@ def lateness(function: b.Function) -> dict[str, int]:
 def times_after(carried: set[str], function: b.Function) -> dict[str, int]:
     late = dict.fromkeys(carried, 0)
     for block in in_order(function) if carried else ():
-        if not graph(function).is_reentered(block.label):
+        if block.params and not graph(function).is_reentered(block.label):
             late |= {p.name: latest(arguments(function)[p.name], late) for p in block.params}
-        late.update(finishing_times(block.body, late))
+        if not late.keys().isdisjoint(read_in(block)):
+            late.update(finishing_times(block.body, late))
     return late
 
 

@@ -11,7 +11,6 @@ mentions, and then to its type's. Overflow wraps, so a result that may overflow 
 from __future__ import annotations
 
 import itertools
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 
@@ -58,9 +57,8 @@ class Ranges(Components[str]):
         super().__init__()
         self.function, self.result_of, self.conditions = function, result_of, conditions(function)
         self.homes, self.definitions = homes(function), definitions(function)
-        self.variables = {
-            var.name: var for block in in_order(function) for var in defined_in(block)
-        }
+        in_blocks = itertools.chain.from_iterable(map(defined_in, in_order(function)))
+        self.variables = {var.name: var for var in in_blocks}
         self.position = dict(zip(self.variables, itertools.count()))
         self.calls = {c.dest.name: c for c in call_sites(function) if type(c) is b.Call and c.dest}
         self.known: dict[str, Interval] = {}
@@ -76,8 +74,10 @@ class Ranges(Components[str]):
 
     def at(self, atom: b.Atom, label: str, also: Sequence[Fact] = ()) -> Interval:
         """The interval of an integer atom in a block, where `also` holds as well."""
-        interval = self.of(atom)
-        if type(atom) is b.Var and (also or atom.name in self.conditions.about):
+        if type(atom) is not b.Var:
+            return self.of(atom)
+        interval = self.known.get(atom.name) or self.of(atom)
+        if also or atom.name in self.conditions.about:
             for fact in self.facts(atom, label, also):
                 narrowed = given(interval, fact.test, self.of(fact.right))
                 if narrowed[0] <= narrowed[1]:  # Otherwise the block never runs.
@@ -135,16 +135,15 @@ class Ranges(Components[str]):
         known, variables = self.known, [self.variables[name] for name in group]
         for var in variables:
             known[var.name] = self.compute(var)
-        growth: Counter[str] = Counter()
-        for _ in range(MOST_SWEEPS):
-            before = growth.total()
-            for var in variables:
-                old, new = known[var.name], self.compute(var)
-                if not within(new, old):
-                    growth[var.name] += 1
-                    known[var.name] = self.widened(var, old, hull(old, new), growth[var.name])
-            if growth.total() == before:
+        growth, steady = dict.fromkeys(group, 0), 0  # How many in a row have not grown.
+        for var in itertools.islice(itertools.cycle(variables), MOST_SWEEPS * len(group)):
+            old, new = known[var.name], self.compute(var)
+            steady = steady + 1 if within(new, old) else 0
+            if steady == len(variables):
                 break
+            if not steady:
+                growth[var.name] += 1
+                known[var.name] = self.widened(var, old, hull(old, new), growth[var.name])
         else:
             known.update({var.name: WHOLE[var.type] for var in variables})
         for var in variables:  # Take back what the jumps overshot.
