@@ -25,7 +25,7 @@ FULL = {
         propagate-constants split-storage fuse-comparisons
         compare-words fuse-comparisons remove-checks unmark-calls""",
     "calls": """combine-bytes call-directly remove-unused-symbols read-constant-data eliminate-loads
-        cut-dead-ends flatten-varargs inline-mutual-recursion loop-tail-recursion propagate-copies
+        cut-dead-ends inline-mutual-recursion loop-tail-recursion flatten-varargs propagate-copies
         specialize-calls inline-calls remove-unused-symbols
         read-constant-data unpack-structs
         propagate-constants simplify-formats expand-library-calls split-storage fuse-comparisons""",
@@ -67,6 +67,7 @@ ORDER = [
     ("unroll-fully", "combine-bytes.last", "a loop may put a word together"),
     ("unroll-fully", "read-constant-data.last", "unrolling leaves loads from fixed places"),
     ("cut-dead-ends", "inline-calls", "a call on the way to an error is not worth inlining"),
+    ("loop-tail-recursion", "flatten-varargs", "a function that lends storage is not made a loop"),
     ("flatten-varargs", "inline-calls", "a variadic function cannot be inlined"),
     ("call-directly", "inline-calls", "only a direct call can be inlined"),
     ("inline-mutual-recursion", "loop-tail-recursion", "it makes functions call themselves"),

@@ -70,6 +70,8 @@ def lower_bit_fields(unit: c.Unit) -> c.Unit:
 def pieces(field: c.BitField, layouts: Layouts) -> list[Piece]:
     offset, stop, widest, crossed = run_of(field, layouts)
     found, align = [], gcd(known_alignment(field.struct), widest)
+    if "volatile" in field.type.qualifiers:
+        crossed = set(range(offset, stop))  # A device may answer only to whole words.
     while (lowest := 8 * (offset - field.offset) - field.shift) < field.width:
         size = gcd(align, offset)
         while offset + size > stop or (size > 1 and offset + size // 2 not in crossed):

@@ -42,6 +42,7 @@ from languages.kit import fresh, here
 from passes.analysis.flow.clusters import bound_for_tables
 from passes.analysis.flow.definitions import defined_in, in_order
 from passes.analysis.flow.effects import access, in_heap, is_speculable, pinned, with_address
+from passes.analysis.loops.lateness import EARLY, rank
 from passes.analysis.loops.prediction import find_filter, is_paced_by_test, is_predictable
 from passes.editing.cloning import rename_statements
 from passes.editing.edits import with_blocks
@@ -100,7 +101,8 @@ def arms(
 ) -> list[Arm]:
     """A jump may lead straight to the join, or to a block that can run in any case."""
     block = blocks[jump.label]
-    is_short = len(block.body) <= BUDGET and (all(map(is_speculable, block.body)) or field(block))
+    is_short = len(block.body) <= BUDGET and all(map(is_speculable, block.body))
+    is_short = is_short or is_of_node(field(block), block, function)
     if not is_short or block.cold > head.cold or graph(function).is_reentered(block.label):
         return [Arm(None, jump)]
     if any(var.name in pinned(function) for var in defined_in(block)):
@@ -135,6 +137,13 @@ def field(block: b.Block | None) -> b.Load | None:
     """The plain load that is all that an arm does."""
     load = access(block.body[0]) if block and len(block.body) == 1 and not block.params else None
     return load if type(load) is b.Load and can_divert(load) else None
+
+
+def is_of_node(load: b.Load | None, block: b.Block, function: b.Function) -> bool:
+    """It does not move along with a counter, as a load that vectors could make does."""
+    if load is None or not graph(function).depth(block.label):
+        return load is not None
+    return rank(load.address.base, function).lateness != EARLY
 
 
 def either_field(

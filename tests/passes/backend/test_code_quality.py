@@ -19,6 +19,12 @@ def test_a_masked_index_is_not_widened(assembly):
     assert not re.search(r"movslq|movl (%e..), \1", text)
 
 
+@pytest.mark.parametrize(("qualifier", "bytewise"), [("", True), ("volatile", False)])
+def test_a_bit_field_is_reached_by_its_byte_unless_it_is_volatile(assembly, qualifier, bytewise):
+    struct = f"struct r {{ {qualifier} unsigned a : 8, b : 8, c : 16; }};"
+    assert ("movb" in assembly(struct + "void f(struct r *r) { r->b = 1; }")) == bytewise
+
+
 WIDENINGS = """
 unsigned long argument(unsigned x) { return x; }
 unsigned long cut(long x, int twice) { unsigned y = twice ? x : 7; return y; }

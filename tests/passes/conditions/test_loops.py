@@ -278,6 +278,10 @@ test_contrast = contrasts({
             done: return t""",
     },
     "version-loops": {
+        "a counter that may come round to its start again": branch(
+            "i == 0",
+            no="`i32[x] = i ~ if i == m goto done(0) else latch ~ call @g() ~ volatile i32[x] = i`",
+        ).replace(" < n", " <= n"),
         "a settled test that leaves": """goto loop(0, m)
             loop(i, s): if s < 9 goto latch else `other ~ done`
             `other: call @g() ~ `
