@@ -10,9 +10,10 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Iterator
 from itertools import chain, islice
+from math import ceil
 
 from driver.checker.behaviour import difference_of_executable, observe
-from driver.checker.form import run_pass
+from driver.checker.form import apply_pass, vetted
 from driver.checker.runs import Runs
 from driver.checker.verdicts import EXECUTABLE, Behaviour, Problem, Report, Row
 from driver.job import Job, reject_if_invalid
@@ -25,6 +26,7 @@ __all__ = ["Behaviour", "Problem", "Report", "Row", "check", "source_behaviour",
 
 PASS_SECONDS = 5.0  # For a small program.
 WORTH_A_PROCESS = 0.04  # Seconds that the source takes to run.
+BATCH_SECONDS = 0.8  # Of such runs, for each process that is started.
 
 
 def check(
@@ -45,15 +47,16 @@ def check(
     rows: list[Row] = []
     expected, doubt = None, ""
     previous = Row("", job.language, "ok", job.program)
-    later = statically_checked(job, pass_seconds)
+    later = applied(job, pass_seconds)
     judged = iter(first := list(islice(later, 1)))
     if first and not first[0].problem:
         start = time.process_time()
         expected = source_behaviour(job, stdin, steps, parsed=first[0])
-        is_long = time.process_time() - start > WORTH_A_PROCESS
+        seconds = max(time.process_time() - start, 0.001)
         previous = first[0] if is_source(job, first[0]) else previous
         runs = Runs(job.stages, stdin, expected, previous._replace(steps=expected.steps))
-        judged = runs.judged(chain(first, later), processes if is_long else 1)
+        processes = processes if seconds > WORTH_A_PROCESS else 1
+        judged = runs.judged(chain(first, later), processes, min(8, ceil(BATCH_SECONDS / seconds)))
     for row in judged:
         if outgrows_rars(job, row):
             row = row._replace(verdict="inconclusive", problem=None)
@@ -83,22 +86,28 @@ def outgrows_rars(job: Job, row: Row) -> bool:
     return is_finished and row.problem is not None and row.problem.seen == "stack exhausted"
 
 
-def statically_checked(job: Job, seconds: float) -> Iterator[Row]:
+def applied(job: Job, seconds: float) -> Iterator[Row]:
     """A row for each pass. The front end runs at once, as an invalid program has no meaning."""
-    rows = run_passes(job, seconds + job.size / 5_000)
-    front_end = list(islice(rows, sum(stage.in_front_end for stage in job.stages)))
+    seconds, count = seconds + job.size / 5_000, sum(stage.in_front_end for stage in job.stages)
+    try:
+        front_end = list(islice(rows := run_passes(job, seconds, trusting=True), count))
+    except CompileError:  # A pass may have spoilt a valid program.
+        front_end = list(islice(rows := run_passes(job, seconds, trusting=False), count))
     is_intact = job.complete and not job.options.skip
     if not is_intact or any(stage.stand_in for stage in job.stages if stage.in_front_end):
         reject_if_invalid(job)
     return chain(front_end, rows)
 
 
-def run_passes(job: Job, seconds: float) -> Iterator[Row]:
-    """Stops after a pass that fails."""
+def run_passes(job: Job, seconds: float, trusting: bool) -> Iterator[Row]:
+    """Stops after a pass that fails. If trusting, it leaves our own passes' rows pending."""
+    trusting &= not any(stage.stand_in or stage.declared for stage in job.stages)
     program = job.program
     for stage in job.stages:
         try:
-            row = run_pass(stage, program, seconds)
+            row = apply_pass(stage, program, seconds)
+            if not trusting or stage is job.stages[0]:
+                row = vetted(stage, program, row)
         except CompileError as error:
             if not any(each.stand_in for each in job.stages):
                 raise

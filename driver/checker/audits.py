@@ -7,6 +7,7 @@ import itertools
 import pkgutil
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import Any
 
 from driver.checker.verdicts import Behaviour, Problem
 from driver.stages import Stage
@@ -68,6 +69,10 @@ def audit(unit: Unit, names: Sequence[str], stdin: bytes, source: Behaviour) -> 
     return Problem(f"audit {first.analysis}", str(first), first.form)
 
 
+def auditor(name: str) -> Any:
+    return pkgutil.resolve_name(f"passes.analysis.audits.{name}:audit_{name}")
+
+
 def false_claim(
     unit: Unit, names: Sequence[str], stdin: bytes, source: Behaviour, memory: WatchedMemory
 ) -> FalseClaim | None:
@@ -75,9 +80,7 @@ def false_claim(
     try:
         with time_limit(SECONDS):
             run = Run(unit, World(io.BytesIO(stdin), step_limit=MOST_STEPS), memory)
-            for name in names:
-                begin = pkgutil.resolve_name(f"passes.analysis.audits.{name}:audit_{name}")
-                run.attachers.append(begin(run))
+            run.attachers += [auditor(name)(run) for name in names]
             with suppress(Exit):
                 run.run()
             for finish in run.at_exit:

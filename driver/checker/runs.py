@@ -1,14 +1,17 @@
-"""The checks that run the program: the audits before a pass, and its behaviour after."""
+"""Judging each pass in turn: its form, the audits before it, and its behaviour after."""
 
 from __future__ import annotations
 
+import gc
+import pkgutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import dropwhile
+from itertools import dropwhile, zip_longest
 
-from driver.checker.audits import audit, audits_by_stage
+from driver.checker.audits import audit, auditor, audits_by_stage
 from driver.checker.behaviour import compare, step_limit
 from driver.checker.foresight import with_foresight
+from driver.checker.form import vetted
 from driver.checker.sameness import runs_alike
 from driver.checker.verdicts import Behaviour, Row
 from driver.stages import Stage
@@ -20,29 +23,35 @@ class Runs:
     def __init__(
         self, stages: Sequence[Stage], stdin: bytes, expected: Behaviour, source: Row
     ) -> None:
+        self.stages = {stage.name: stage for stage in stages}
         self.audits, self.stdin, self.expected = audits_by_stage(stages), stdin, expected
         optimized = dropwhile(lambda stage: stage.input is not SSA, stages)
         self.optimized = {stage.name for stage in optimized}
         self.previous = source  # The last row that was judged.
         self.foremost = source  # The last that was offered to another process.
-        self.loaded: set[object] = set()
 
-    def judged(self, rows: Iterable[Row], processes: int) -> Iterator[Row]:
-        """The rows, which have passed or failed the static checks, with their verdicts."""
-        is_shared = processes > 1 and self.expected.ending == "exit"
-        for row, tried in with_foresight(
-            rows, self.trial if is_shared else lambda _: None, processes
-        ):
-            if tried is None or tried > step_limit(self.previous.steps or 0):
-                row = self.judge(self.previous, row)
-            else:
-                row = row._replace(
-                    steps=self.previous.steps if repeats(self.previous, row) else tried
-                )
-            self.previous = row
-            yield row
+    def judged(self, rows: Iterable[Row], processes: int, runs_each: int) -> Iterator[Row]:
+        """The rows, with their verdicts. Other processes try `runs_each` of them at a time."""
+        if processes == 1 or self.expected.ending != "exit":
+            trials: Iterable[tuple[list[Row], list[int] | None]] = (([x], None) for x in rows)
+        else:
+            trials = with_foresight(batches(rows, runs_each), self.trial, 2 * processes - 1)
+        for batch, counts in trials:
+            for row, steps in zip_longest(batch, counts or ()):
+                self.previous = self.vouched_for(row, steps) or self.judge(self.previous, row)
+                yield self.previous
+
+    def vouched_for(self, row: Row, steps: int | None) -> Row | None:
+        """The other process could only guess at the limit on steps."""
+        if steps is not None and repeats(self.previous, row):
+            steps = self.previous.steps
+        if steps is None or steps > step_limit(self.previous.steps or 0):
+            return None
+        return row._replace(verdict="ok", steps=steps)
 
     def judge(self, previous: Row, row: Row) -> Row:
+        assert previous.program
+        row = vetted(self.stages[row.name], previous.program, row)
         if row.problem:
             return row
         expected = self.expected.once_optimized() if row.name in self.optimized else self.expected
@@ -51,19 +60,42 @@ class Runs:
             row = row.failing(audit(previous.program, self.audits[row.name], self.stdin, expected))
         return row if row.problem else with_behaviour(row, previous, self.stdin, expected)
 
-    def trial(self, row: Row) -> Callable[[], int | None] | None:
-        """What another process can do for a row, with a guess at its input's steps."""
-        before, self.foremost = self.foremost._replace(steps=self.previous.steps), row
-        if row.problem or (row.name not in self.audits and repeats(before, row)):
-            return None
-        if (tools := (row.language.interpreter, *self.audits.get(row.name, ()))) not in self.loaded:
-            self.loaded.add(tools)  # By a run here, or else each later process would load them.
-            return None
-        return partial(self.steps_if_right, before, row)
+    def trial(self, batch: list[Row]) -> Callable[[], list[int]]:
+        """What another process can do for some rows, with a guess at their input's steps."""
+        before, self.foremost = self.foremost._replace(steps=self.previous.steps), batch[-1]
+        for row in batch:  # What is not loaded here, each later process would load.
+            if isinstance(row.language.interpreter, str):
+                pkgutil.resolve_name(row.language.interpreter)
+            for name in self.audits.get(row.name, ()):
+                auditor(name)
+        return partial(self.steps_while_right, before, batch)
 
-    def steps_if_right(self, previous: Row, row: Row) -> int | None:
-        row = self.judge(previous, row)
-        return None if row.problem else row.steps
+    def steps_while_right(self, previous: Row, batch: list[Row]) -> list[int]:
+        gc.disable()  # This process ends before much can pile up.
+        counts = []
+        for row in batch:
+            previous = self.judge(previous, row)
+            if previous.problem or previous.steps is None:
+                break
+            counts.append(previous.steps)
+        return counts
+
+
+def batches(rows: Iterable[Row], runs_each: int) -> Iterator[list[Row]]:
+    """An error ends a batch, since it is heard of only if the rows before it hold."""
+    batch: list[Row] = []
+    runs = 0
+    try:
+        for row in rows:
+            runs += not (batch and row.program and repeats(batch[-1], row))
+            if runs > runs_each:
+                yield batch
+                batch, runs = [], 1
+            batch.append(row)
+    except Exception:
+        yield from [batch] if batch else []
+        raise
+    yield batch
 
 
 def with_behaviour(row: Row, previous: Row, stdin: bytes, expected: Behaviour) -> Row:

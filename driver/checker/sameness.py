@@ -44,14 +44,19 @@ def is_same(before: Program, after: Program, ignored: Collection[str]) -> bool:
     return True
 
 
-def new_parts(before: Program, after: Any) -> Any:
-    """`after`, without the functions and data that `before` has too."""
-    if type(after) is not type(before):
+def new_parts(before: Any, after: Any) -> Any:
+    """`after`, without the functions, blocks and data that `before` has too."""
+    if before is None or type(after) is not type(before):
         return after
     fewer = {}
     for name in before.field_names:
         old, new = getattr(before, name), getattr(after, name)
         if type(old) is type(new) is VECTOR:
             kept = set(map(id, old))
-            fewer[name] = [part for part in new if id(part) not in kept]
+            namesakes = {part.name: part for part in old if hasattr(part, "blocks")}
+            fewer[name] = [
+                new_parts(namesakes.get(getattr(part, "name", None)), part)
+                for part in new
+                if id(part) not in kept
+            ]
     return after.set(**fewer)

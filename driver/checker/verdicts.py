@@ -13,7 +13,7 @@ from languages.library.liberties import Liberty
 from languages.source import encode
 
 EXECUTABLE = "executable"  # Is blamed, like a pass, when only the real program goes wrong.
-Verdict = Literal["ok", "failed", "inconclusive", "not run"]
+Verdict = Literal["ok", "failed", "inconclusive", "not run", "pending"]
 
 
 class Behaviour(NamedTuple):
@@ -53,7 +53,7 @@ class Problem(NamedTuple):
 
 
 class Row(NamedTuple):
-    """One pass. It has a `program` if its output fits the grammar."""
+    """One pass. It has a `program` if its output fits the grammar, or is yet to be checked."""
 
     name: str
     language: Language

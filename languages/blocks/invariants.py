@@ -9,7 +9,7 @@ from languages.analysis.graph import reachable
 from languages.blocks import forms as b
 from languages.blocks.flow import graph, liveness
 from languages.blocks.operands import atoms, atoms_in, contents, jumps, reads, statements, written
-from languages.kit import Form, Violation
+from languages.kit import Form, Violation, remembered
 
 
 def no_repeats(names: Iterable[str], what: str, owner: Form | None = None) -> None:
@@ -22,20 +22,25 @@ def names_defined(unit: b.Unit) -> None:
     """Each function, datum, label and storage is defined once; nothing jumps to the start."""
     no_repeats([f.name for f in unit.functions] + [datum.name for datum in unit.data], "symbols")
     for function in unit.functions:
-        if not function.blocks:
-            raise Violation(f"{function.name} has no blocks", function)
-        no_repeats([block.label for block in function.blocks], "blocks", function)
-        no_repeats([each.name for each in function.storage], "storages", function)
-        labels = {block.label for block in function.blocks[1:]}
-        storage = {each.name for each in function.storage}
-        for block in function.blocks:
-            for jump in jumps(block.end):
-                if jump.label not in labels:
-                    raise Violation(f"{jump.label} is not a block that may be jumped to", block.end)
-        for stmt in statements(function):
-            for atom in atoms(stmt):
-                if type(atom) is b.Slot and atom.name not in storage:
-                    raise Violation(f"{function.name} has no storage {atom.name}", stmt)
+        check_names(function)
+
+
+@remembered
+def check_names(function: b.Function) -> None:
+    if not function.blocks:
+        raise Violation(f"{function.name} has no blocks", function)
+    no_repeats([block.label for block in function.blocks], "blocks", function)
+    no_repeats([each.name for each in function.storage], "storages", function)
+    labels = {block.label for block in function.blocks[1:]}
+    storage = {each.name for each in function.storage}
+    for block in function.blocks:
+        for jump in jumps(block.end):
+            if jump.label not in labels:
+                raise Violation(f"{jump.label} is not a block that may be jumped to", block.end)
+    for stmt in statements(function):
+        for atom in atoms(stmt):
+            if type(atom) is b.Slot and atom.name not in storage:
+                raise Violation(f"{function.name} has no storage {atom.name}", stmt)
 
 
 def heap_aligned(unit: b.Unit) -> None:

@@ -39,10 +39,10 @@ def well_typed(unit: b.Unit) -> None:
 
     for function in unit.functions:
         check_function(function)
-        for stmt in statements(function):
-            if type(stmt) is b.TailCall:
-                tail = function.convention == "tail" and takes_tail_calls(stmt.callee)
-                require(tail, "a tail call needs the tail convention at both ends", stmt)
+        for block in function.blocks:
+            if type(end := block.end) is b.TailCall:
+                tail = function.convention == "tail" and takes_tail_calls(end.callee)
+                require(tail, "a tail call needs the tail convention at both ends", end)
 
 
 @remembered

@@ -1,8 +1,9 @@
 """Steps, and the straight runs of them that the engine executes.
 
 A step is a template of Python statements over `frame`, such as `frame[{0}] = {1}(frame[{2}])`,
-with values for its holes. At first each step is a closure, which is quick to make. A run that
-proves hot is joined, with the runs that usually follow it, into one function that is quick to call.
+with values for its holes. At first each step is its template's function, bound to its values,
+which is quick to make. A run that proves hot is joined, with the runs that usually follow it, into
+one function that is quick to call.
 """
 
 from __future__ import annotations
@@ -10,7 +11,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from functools import cache
-from types import TracebackType
+from types import MethodType, TracebackType
 from typing import Any
 
 from languages.execution.faults import UNSET, UnsetUse
@@ -19,7 +20,7 @@ from languages.kit import Form
 
 Frame = list[Any]
 Step = Callable[[Frame], Any]
-HOT = 500  # Joining a run costs about as much as it saves over this many turns.
+HOT = 2500  # Joining a run, and each that leads to it, costs about as much as this many turns.
 LONGEST = 60  # Steps, past which a joined function takes in no more runs.
 HEADING = ["def defined(frame):", " while True:"]  # Of a joined function.
 # The last line of a step that jumps or branches.
@@ -33,15 +34,15 @@ def define(source: str, scope: dict[str, Any]) -> Any:
 
 
 @cache
-def step_maker(template: str, holes: int) -> Callable[..., Step]:
+def function_of(template: str, holes: int) -> Callable[[Sequence[Any], Frame], Any]:
     names = [f"hole{number}" for number in range(holes)]
-    body = template.format(*names).replace("\n", "\n  ")
-    maker = f"def defined({', '.join(names)}):\n def step(frame):\n  {body}\n return step"
-    return define(maker, {})  # type: ignore[no-any-return]
+    body = template.format(*names).replace("\n", "\n ")
+    source = f"def defined(values, frame):\n [{', '.join(names)}] = values\n {body}"
+    return define(source, {})  # type: ignore[no-any-return]
 
 
 def make_step(template: str, values: Sequence[Any]) -> Step:
-    return step_maker(template, len(values))(*values)
+    return MethodType(function_of(template, len(values)), values)
 
 
 class Code:

@@ -1,14 +1,17 @@
 """Runs in other processes change no verdict."""
 
 import os
+from functools import partial
 
 import pytest
 
 from driver import checker
 from driver.checker import behaviour, runs
 from driver.checker.foresight import with_foresight
+from driver.stages import Stage
 from languages.egg import forms as e
 from languages.kit import map_children
+from languages.source import CompileError
 
 pytestmark = [
     pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork"),
@@ -46,9 +49,27 @@ def with_number(job, name, old, new):
     return job.replacing(name, lambda program: walk(stage(program)))
 
 
-def test_right_passes_are_run_elsewhere_but_for_the_first_in_each_interpreter(job, both_ways):
+def test_right_passes_are_run_elsewhere(job, both_ways):
     report, runs_here = both_ways(job(PROGRAM, "egg"))
-    assert report.ok and runs_here <= len({row.language.interpreter for row in report.rows})
+    assert report.ok and not runs_here
+
+
+def reject(program):
+    raise CompileError("it is spoilt")
+
+
+@pytest.mark.parametrize("name", ["uniquify", "anf", "assign-homes"])
+@pytest.mark.parametrize("spoil", [lambda before: None, lambda before: e.Num(1)])
+@pytest.mark.parametrize("then_rejected", [False, True])
+def test_a_pass_of_our_own_is_blamed_although_the_next_has_run_on_its_output(
+    job, both_ways, monkeypatch, name, spoil, then_rejected
+):
+    own, call = job(PROGRAM, "egg"), Stage.__call__
+    names = [stage.name for stage in own.stages]
+    broken = {name: spoil} | ({names[names.index(name) + 1]: reject} if then_rejected else {})
+    monkeypatch.setattr(Stage, "__call__", lambda s, x: broken.get(s.name, partial(call, s))(x))
+    report, _ = both_ways(own)
+    assert (report.failed_pass, report.problem.check) == (name, "form")
 
 
 def test_the_first_wrong_pass_is_blamed_although_later_ones_fail_too(job, both_ways):
