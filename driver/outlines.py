@@ -113,8 +113,9 @@ def with_data(after: Any, before: Any, additions: list[list[Data]]) -> Any:
 
 
 def has_heading_of(function: Any, other: Any) -> bool:
-    heading = heading_getter(type(function))
-    return type(other) is type(function) and heading(function) == heading(other)
+    kind: type = type(function)
+    heading = heading_getter(kind)
+    return type(other) is kind and heading(function) == heading(other)
 
 
 @cache
