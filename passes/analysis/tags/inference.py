@@ -61,7 +61,7 @@ class Inference:
         self.functions = {function.name: function for function in unit.functions}
         # By (function, variable), by (site, offset), and for a function's result by its name.
         self.types: dict[Hashable, int] = defaultdict(int)
-        self.readers: dict[Hashable, dict[Point, None]] = defaultdict(dict)
+        self.readers: dict[Hashable, list[Point]] = defaultdict(list)  # Since it last grew.
         self.wider: dict[Hashable, list[tuple[Hashable, int]]] = defaultdict(list)
         self.joined: dict[Junction, int] = defaultdict(int)  # The functions at each.
         self.codes_by_arity: dict[int, int] = defaultdict(int)
@@ -82,12 +82,14 @@ class Inference:
     def add_points(self, function: b.Function) -> None:
         """Go down the dominator tree, narrowing variables by the tests that are passed."""
         flow, blocks, passed = graph(function), blocks_by_label(function), dict[str, int]()
+        alike: dict[Hashable, dict[str, int]] = {}  # Points that know the same share it.
 
         def point(form: b.Stmt | b.End) -> Point:
             names = reads(form)
             if test := tester(form):
                 names = names + [var.name for var, _ in self.cases.splits(test, function)]
-            return Point(function, form, {name: passed[name] for name in names if name in passed})
+            own = {name: passed[name] for name in names if name in passed}
+            return Point(function, form, alike.setdefault(tuple(own.items()), own))
 
         def narrow(test: Tester, holds: bool) -> list[tuple[str, int]]:
             undo = []
@@ -127,7 +129,7 @@ class Inference:
         return self.cases.of_constant(atom.value) if type(atom) is b.Int else self.cases.all
 
     def read(self, point: Point, place: Hashable) -> int:
-        self.readers[place][point] = None
+        self.readers[place].append(point)
         return self.types[place]
 
     def grow(self, place: Hashable, cases: int) -> None:
@@ -135,7 +137,7 @@ class Inference:
             self.types[place] |= cases
             for other, passed in self.wider.get(place, ()):
                 self.grow(other, cases & passed)
-            for reader in self.readers[place]:
+            for reader in self.readers.pop(place, ()):
                 if not reader.waiting:
                     reader.waiting = True
                     self.work.append(reader)
