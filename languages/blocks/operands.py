@@ -28,7 +28,6 @@ def atoms_in(block: Block) -> list[Atom]:
     return found
 
 
-@remembered
 def reads(form: Form) -> list[str]:
     """The names of the variables among `atoms`."""
     return READERS[type(form)](form, [])  # type: ignore[no-any-return]
