@@ -19,12 +19,13 @@ from typing import TypeGuard
 from languages.blocks.flow import graph
 from languages.blocks.forms import Block, Call, Function
 from passes.analysis.flow.calls import Site, call_sites, callee_name, fits, needs_own_frame, size
+from passes.analysis.flow.effects import calls_in
 from passes.editing.inlining import inline_where
 from passes.editing.optimization import optimization
 from passes.editing.quick_paths import quick_version
 
 LARGEST_BODY, LARGEST = 45, 120  # In statements: before, and when done.
-LARGEST_WITH_LOOPS = 22  # Nested copies of a loop soon run out of registers.
+LARGEST_WITH_LOOPS = 22  # Nested copies of a loop soon run out of the registers that calls keep.
 LARGEST_BASE_CASE = 20
 LEVELS = 3
 
@@ -41,10 +42,14 @@ def inline_recursion(function: Function) -> Function:
 
     if not any(map(is_own, call_sites(function))) or function.storage or needs_own_frame(function):
         return function
-    result, largest = function, LARGEST_WITH_LOOPS if graph(function).loops else LARGEST_BODY
+    flow = graph(function)
+    keeps_registers = flow.loops and function.convention != "tail"
+    result, largest = function, LARGEST_WITH_LOOPS if keeps_registers else LARGEST_BODY
     for _ in range(LEVELS if size(function) <= largest else 0):
         copies = sum(map(is_own, call_sites(result)))
         if not copies or size(result) + copies * size(function) > LARGEST:
             break
         result = inline_where(result, lambda call, _: function if is_own(call) else None)
-    return inline_where(result, base_case)
+    depths = [flow.depth(x.label) for x in function.blocks for _ in filter(is_own, calls_in(x))]
+    is_tree = len(depths) > 1 or depths[0]
+    return inline_where(result, base_case) if is_tree else result
