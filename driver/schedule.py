@@ -49,13 +49,13 @@ FULL = {
         convert-ifs fuse-comparisons simplify-cfg eliminate-dead-code eliminate-loads
         count-bits close-forms reroll unroll-and-jam recognize-idioms
         vectorize carry-stores pack-statements
-        guess-remainders inline-recursion divide-by-constants pair-divisions
+        guess-remainders inline-recursion divide-by-constants
         number-values reassociate unroll eliminate-dead-code reduce-strength
         expand-clearing expand-copies""",
 }
 # What follows the last clean-up at -O2, which would undo some of it.
 TOWARD_THE_MACHINE = """remove-unused-symbols choose-conventions tabulate-switches
-    fold-addresses eliminate-dead-code multiply-by-shifting sink-code"""
+    pair-divisions fold-addresses eliminate-dead-code multiply-by-shifting sink-code"""
 
 # This before that, and why. A plain name is a pass's first run, and `NAME.last` its last.
 ORDER = [
@@ -111,7 +111,7 @@ ORDER = [
     ("pack-statements", "divide-by-constants", "a 64-bit product has no vector form"),
     ("pack-statements", "reassociate.last", "it needs the zones, which new addresses lack"),
     ("divide-by-constants", "pair-divisions", "only true divisions are left"),
-    ("pair-divisions", "number-values.last", "it leaves the same division twice"),
+    ("simplify-algebra.last", "pair-divisions", "it would find the remainder again"),
     ("unroll", "reduce-strength", "the copies can then share one pointer"),
     ("simplify-cfg.last", "tabulate-switches", "nothing may reshape a table's blocks"),
     ("choose-conventions", "tabulate-switches", "other shares do not see what a new table names"),

@@ -42,7 +42,7 @@ from passes.editing.quick_paths import quick_version
 
 # Sizes, in statements.
 TINY, IN_LOOP, FOR_EACH_CONSTANT, ONLY_CALL = 10, 66, 15, 250
-IF_SUGGESTED, QUICK_PART = 60, 30
+IF_SUGGESTED, QUICK_PART, ONLY_CALL_IN_LOOP = 60, 30, 900
 FOR_EACH_ARGUMENT = 3  # It no longer has to be moved, passed and kept across the call.
 LARGEST_CALLER = 1_500
 # In a larger program, some loop leads to nearly every call. So those outside loops get less room,
@@ -94,7 +94,7 @@ def inline_into(
     def worthwhile(call: Site, block: Block) -> float:
         name = callee_name(call) or ""
         if name in calls.private and len(calls.sites[name]) == 1:
-            return ONLY_CALL
+            return ONLY_CALL_IN_LOOP if graph(caller).depth(block.label) else ONLY_CALL
         bonus = FOR_EACH_CONSTANT * sum(type(arg) is not Var for arg in call.args)
         bonus += IF_SUGGESTED * functions[name].inline
         if graph(caller).depth(block.label):

@@ -3,46 +3,66 @@
                                    quotient = x / d
     r = x % d                      whole = quotient * d
     q = x / d              =>      r = x - whole
-    call @print(q, r)              q = x / d
+    call @print(q, r)              q = quotient
                                    call @print(q, r)
 
-`number-values` then drops whichever division comes second. A remainder faults just when its
-quotient does. LLVM calls this DivRemPairs.
+A remainder faults just when its quotient does. LLVM calls this DivRemPairs.
 """
 
 from __future__ import annotations
 
+from typing import TypeGuard
+
 from languages.blocks.flow import graph
-from languages.blocks.forms import Assign, Binary, Function, Stmt
-from passes.analysis.flow.definitions import definitions, homes
+from languages.blocks.forms import Assign, Atom, Binary, Function, Stmt
+from languages.kit import here
+from passes.analysis.flow.definitions import definitions, in_dominator_order
 from passes.editing.edits import map_statements
 from passes.editing.emitting import Code
 from passes.editing.optimization import optimization
 
-QUOTIENT = {"rem": "div", "urem": "udiv"}
+QUOTIENT = {"div": "div", "rem": "div", "udiv": "udiv", "urem": "udiv"}
 
 
 @optimization
 def pair_divisions(function: Function) -> Function:
-    quotients = {
-        value: name
-        for name, value in definitions(function).items()
-        if type(value) is Binary and value.op in QUOTIENT.values()
-    }
+    if not any(type(x) is Binary and x.op in ("rem", "urem") for x in definitions(function).values()):
+        return function
+    codes: dict[int, Code] = {}  # By the identity of the statement that each replaces.
+    for first, *later in groups(function):
+        if later:
+            quotient = (code := Code()).let(division_in(first), "quotient")
+            codes[id(first)] = from_quotient(first, quotient, code)
+            codes |= {id(stmt): from_quotient(stmt, quotient, Code()) for stmt in later}
+    return map_statements(function, lambda stmt: codes.get(id(stmt))) if codes else function
 
-    def paired(stmt: Stmt) -> list[Stmt] | None:
-        if type(stmt) is not Assign or type(value := stmt.value) is not Binary:
-            return None
-        if value.op not in QUOTIENT:
-            return None
-        division = value.set(op=QUOTIENT[value.op])
-        if division not in quotients:
-            return None
-        one, other = homes(function)[stmt.dest.name], homes(function)[quotients[division]]
-        if not graph(function).dominates(one, other) and not graph(function).dominates(other, one):
-            return None
-        code = Code()
-        whole = code.op("mul", code.let(division, "quotient"), value.right)
-        return code.finish(stmt.dest, code.op("sub", value.left, whole))
 
-    return map_statements(function, paired) if quotients else function
+def groups(function: Function) -> list[list[Assign]]:
+    """The statements that need one division, of which the first dominates the others."""
+    found: list[list[Assign]] = []
+    latest: dict[Binary, tuple[str, list[Assign]]] = {}
+    for block in in_dominator_order(function):
+        for stmt in filter(divides, block.body):
+            home, group = latest.get(division_in(stmt), ("", []))
+            if not group or not graph(function).dominates(home, block.label):
+                found.append(group := [])
+                latest[division_in(stmt)] = block.label, group
+            group.append(stmt)
+    return found
+
+
+def divides(stmt: Stmt) -> TypeGuard[Assign]:
+    return type(stmt) is Assign and type(stmt.value) is Binary and stmt.value.op in QUOTIENT
+
+
+def division_in(stmt: Assign) -> Binary:
+    assert type(stmt.value) is Binary
+    return stmt.value.set(op=QUOTIENT[stmt.value.op])
+
+
+def from_quotient(stmt: Assign, quotient: Atom, code: Code) -> Code:
+    division, here.at = division_in(stmt), stmt.at
+    if stmt.value == division:
+        return Code([*code, stmt.set(value=quotient)])
+    whole = code.op("mul", quotient, division.right)
+    return Code(code.finish(stmt.dest, code.op("sub", division.left, whole)))

@@ -1,4 +1,4 @@
-"""Call a simpler function where a format that is known asks for no formatting.
+"""Call a simpler function where a known format asks for no formatting, or a string is known.
 
     constant format: 3 bytes
       at 0: "%c"                                    ...
@@ -22,7 +22,7 @@ from passes.analysis.memory.library import is_librarys
 from passes.editing.edits import map_statements
 from passes.editing.optimization import informed_optimization
 
-POSITION_OF_FORMAT = {"printf": 0, "fprintf": 1, "sprintf": 1}
+POSITION_OF_FORMAT = {"printf": 0, "fprintf": 1, "sprintf": 1, "strcpy": 1}
 
 
 @informed_optimization
@@ -65,6 +65,6 @@ def simpler(name: str, format: str, args: list[b.Atom]) -> tuple[str, list[b.Ato
             return "fputs", [string, stream]
         case "sprintf", [buffer, _, string] if prints_string:
             return "strcpy", [buffer, string]
-        case "sprintf", [buffer, string] if "%" not in format:
-            return "strcpy", [buffer, string]
+        case "sprintf" | "strcpy", [buffer, string] if name == "strcpy" or "%" not in format:
+            return "memcpy", [buffer, string, b.Int(len(format) + 1, data_model().word)]
     return None

@@ -11,7 +11,8 @@
 
 The registers hold just what they did, so other files cannot tell. But `split-storage` now sees both
 the members and the words, and keeps the struct out of memory. There, a load of a word would have to
-wait for the stores of its members. Clang calls this coercing an argument.
+wait for the stores of its members. Clang calls this coercing an argument. A function returns only
+one number, so a longer result with a union in it still goes through memory, but in whole words.
 """
 
 from __future__ import annotations
@@ -43,13 +44,17 @@ Unpacked = dict[int, list[Word]]  # By the position of the argument.
 
 @optimization
 def unpack_structs(function: b.Function) -> b.Function:
+    rooms: list[b.Storage] = []
+
     def in_call(stmt: b.Stmt) -> list[b.Stmt] | None:
         if type(stmt) is not b.Call or not stmt.aggregates:
             return None
-        return None if called(stmt) == VA_ARG_STRUCT else unpacking_call(stmt)  # That is no call.
+        is_call = called(stmt) != VA_ARG_STRUCT
+        return unpacking_call(stmt, rooms) if is_call else None
 
     if any(getattr(call, "aggregates", ()) for call in call_sites(function)):
         function = map_statements(function, in_call)
+        function = function.set(storage=[*function.storage, *rooms]) if rooms else function
     return unpacking_function(function) if function.aggregates else function
 
 
@@ -66,6 +71,8 @@ def choose(args: Sequence[b.Atom], shapes: Sequence[b.Aggregate], variadic: bool
             elif len(words := as_words(shape, chunks)) == 1:
                 (part,) = convention.result(words[0].type, variadic)[:1]
                 found |= {position: words} if part.register == chunks[0].register else {}
+            elif words and shape.overlaid:  # Other structs are copied member by member.
+                found[position] = words
         else:
             trial = deepcopy(placer)  # It places the numbers, and must end up in the same state.
             if (chunks := placer.place_struct(shape)) is None:
@@ -92,20 +99,26 @@ def remaining(
     shapes: Sequence[b.Aggregate], counts: list[int], gone: Unpacked
 ) -> list[b.Aggregate]:
     """The other shapes, once each argument has become so many."""
-    return [x.set(position=sum(counts[: x.position])) for x in shapes if x.position not in gone]
+    kept = [x for x in shapes if x.position not in gone or (x.is_result and counts[0])]
+    return [x.set(position=sum(counts[: x.position])) for x in kept]
 
 
-def unpacking_call(call: b.Call) -> Code | None:
+def unpacking_call(call: b.Call, rooms: list[b.Storage]) -> Code | None:
     unpacked = choose(call.args[: call.fixed], call.aggregates, call.fixed is not None)
     if not unpacked:
         return None
-    code, groups, dest, after = Code(), list[list[b.Atom]](), call.dest, []
+    code, groups, dest, after = Code(), list[list[b.Atom]](), call.dest, Code()
     for position, arg in enumerate(call.args):
         places = [(type, b.Address(arg, offset)) for offset, type in unpacked.get(position, ())]
-        if places and position == 0 and call.aggregates[0].is_result:
+        is_result = position == 0 and call.aggregates[0].is_result
+        if is_result and len(places) == 1:
             ((type, address),) = places
             after.append(b.Store(type, address, dest := temporary(type, "returned")))
             groups.append([])
+        elif is_result and places:
+            rooms.append(room_for(call.aggregates[0], "returned"))
+            copy_words(unpacked[0], arg, room := b.Slot(rooms[-1].name), after)
+            groups.append([room])
         else:
             groups.append([code.let(b.Load(*place), "word") for place in places] or [arg])
     counts = [len(group) for group in groups]
@@ -118,19 +131,30 @@ def unpacking_call(call: b.Call) -> Code | None:
     return Code([*code, call, *after])
 
 
+def room_for(shape: b.Aggregate, name: str) -> b.Storage:
+    word = data_model().word_bytes
+    return b.Storage(fresh(name), round_up(shape.size, word), max(shape.align, word))
+
+
+def copy_words(words: list[Word], to: b.Atom, source: b.Atom, code: Code) -> None:
+    for offset, type in words:
+        word = code.let(b.Load(type, b.Address(source, offset)), "word")
+        code.append(b.Store(type, b.Address(to, offset), word))
+
+
 def unpacking_function(function: b.Function) -> b.Function:
     unpacked = choose(function.params, function.aggregates, function.variadic)
     if not unpacked:
         return function
-    here.at, code, word_bytes = function.at, Code(), data_model().word_bytes
+    here.at, code = function.at, Code()
     groups, slots = [[param] for param in function.params], dict[str, b.Atom]()
     for shape in [shape for shape in function.aggregates if shape.position in unpacked]:
         words, pointer = unpacked[shape.position], function.params[shape.position].name
-        size, align = round_up(shape.size, word_bytes), max(shape.align, word_bytes)
-        slots[pointer] = slot = b.Slot(fresh(pointer))
-        function = function.set(storage=[*function.storage, b.Storage(slot.name, size, align)])
+        function = function.set(storage=[*function.storage, own := room_for(shape, pointer)])
+        slots[pointer] = slot = b.Slot(own.name)
         if shape.is_result:
-            function, groups[0] = returning(function, slot, words[0]), []
+            groups[0] = [temporary(data_model().word, "room")] if words[1:] else []
+            function = returning(function, slot, words, *groups[0])
             continue
         groups[shape.position] = params = [temporary(type, "word") for _, type in words]
         for (offset, type), param in zip(words, params, strict=True):
@@ -143,10 +167,15 @@ def unpacking_function(function: b.Function) -> b.Function:
     )
 
 
-def returning(function: b.Function, room: b.Slot, word: Word) -> b.Function:
+def returning(
+    function: b.Function, own: b.Slot, words: list[Word], room: b.Var | None = None
+) -> b.Function:
     blocks = []
     for block in [block for block in function.blocks if type(block.end) is b.Return]:
-        here.at, code = block.end.at, Code(block.body)
-        result = code.let(b.Load(word.type, b.Address(room, word.offset)), "word")
-        blocks.append(block.set(body=code, end=block.end.set(value=result)))
-    return with_blocks(function, blocks).set(result=word.type)
+        here.at, code, end = block.end.at, Code(block.body), block.end
+        if room:
+            copy_words(words, room, own, code)
+        else:
+            end = end.set(value=code.let(b.Load(words[0].type, b.Address(own)), "word"))
+        blocks.append(block.set(body=code, end=end))
+    return with_blocks(function, blocks).set(result=None if room else words[0].type)

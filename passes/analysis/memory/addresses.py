@@ -98,7 +98,7 @@ def greatest(index: b.Var, defined: Mapping[str, b.Expr]) -> int:
         return max(made.right.value, 0) if made.op == "and" and type(made.right) is b.Int else 0
     if type(made) is b.Convert and made.op in ("sext", "zext") and type(made.operand) is b.Var:
         return greatest(made.operand, defined)
-    return 0xFF if type(made) is b.Load and made.kind == "u8" else 0
+    return {"u8": 0xFF, "u16": 0xFFFF}.get(made.kind, 0) if type(made) is b.Load else 0
 
 
 @remembered
