@@ -26,7 +26,8 @@ QUOTIENT = {"div": "div", "rem": "div", "udiv": "udiv", "urem": "udiv"}
 
 @optimization
 def pair_divisions(function: Function) -> Function:
-    if not any(type(x) is Binary and x.op in ("rem", "urem") for x in definitions(function).values()):
+    values = definitions(function).values()
+    if not any(type(x) is Binary and x.op in ("rem", "urem") for x in values):
         return function
     codes: dict[int, Code] = {}  # By the identity of the statement that each replaces.
     for first, *later in groups(function):

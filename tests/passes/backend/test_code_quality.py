@@ -25,6 +25,38 @@ def test_a_bit_field_is_reached_by_its_byte_unless_it_is_volatile(assembly, qual
     assert ("movb" in assembly(struct + "void f(struct r *r) { r->b = 1; }")) == bytewise
 
 
+def test_a_quotient_and_its_remainder_take_one_division(assembly):
+    assert assembly("int f(int x, int d, int *r) { *r = x % d; return x / d; }").count("idiv") == 1
+
+
+def test_a_field_stays_in_a_register_beside_an_array_with_a_short_index(assembly):
+    text = assembly("""struct { char cells[65536]; long turns; } m; unsigned short at[99];
+        void f(void) { for (int i = 0; ++m.cells[at[i]]; i++) m.turns ^= i; }""")
+    loop = re.search(r"^(\.L\S+):\n((?:\t.*\n)*?)\tj\w+ \1$", text, re.MULTILINE)
+    assert "m+65536" in text and "m+65536" not in loop[2]
+
+
+TAGGED = """typedef struct { int tag; union { long whole; double real; } as; } Value;
+Value value(int n) {
+  Value v;
+  if (n < 2) return v.tag = n, v.as.whole = 5, v;
+  if (n == 2) return v.tag = 2, v;
+  v = value(n - 3);
+  if (v.tag == 1) v.as.whole += value(n - 4).as.whole;
+  return v;
+}"""
+
+
+def test_a_tagged_result_is_not_copied_as_a_vector(assembly):
+    assert "xmm" not in assembly(TAGGED)
+
+
+@pytest.mark.parametrize("target", ["x86-64", "aarch64", "riscv32"])
+def test_a_tagged_result_may_be_partly_unset(checked, target):
+    main = "int main(void) { return value(8).tag + value(7).as.whole; }"
+    assert checked(TAGGED + main, "c", level=2, target=target).status == 17
+
+
 WIDENINGS = """
 unsigned long argument(unsigned x) { return x; }
 unsigned long cut(long x, int twice) { unsigned y = twice ? x : 7; return y; }

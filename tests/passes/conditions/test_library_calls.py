@@ -97,6 +97,17 @@ def test_simpler_calls_print_and_compute_the_same(checked):
     assert found.stdout == b"4\xe94ab\n%d -0.25 -4 -3 4"
 
 
+def test_a_known_string_is_copied_with_its_zero_and_no_further(checked):
+    text = r"""#include <stdio.h>
+        #include <string.h>
+        int main(void) {
+            char b[] = "123456789";
+            strcpy(b, "%\xe9\0c");
+            printf("%s %s", b, b + 3);
+        }"""
+    assert checked(text, "c", "out-of-ssa", level=2).stdout == b"%\xe9 456789"
+
+
 def test_a_power_that_libraries_round_wrongly_blames_no_pass(checked):
     text = """int getchar(void), printf(const char *, ...); double pow(double, double);
         int main(void) {
