@@ -71,8 +71,7 @@ def compare(
     program: Program, language: Language, stdin: bytes, expected: Behaviour, steps_before: int
 ) -> tuple[int | None, Problem | None]:
     """Run a pass's output, whose input took `steps_before`; return its steps and any problem."""
-    if gc.isenabled():  # The last run's steps refer to one another, and would pile up.
-        gc.collect(0)
+    gc.collect(0)  # The last run's steps refer to one another, and would pile up with its memory.
     run = partial(observe, program, language, stdin, starts_set=expected.starts_set)
     try:
         seen = run(step_limit(steps_before), expected=expected.stdout)

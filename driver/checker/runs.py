@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import pkgutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -35,7 +34,7 @@ class Runs:
         if processes == 1 or self.expected.ending != "exit":
             trials: Iterable[tuple[list[Row], list[int] | None]] = (([x], None) for x in rows)
         else:
-            trials = with_foresight(batches(rows, runs_each), self.trial, 2 * processes - 1)
+            trials = with_foresight(batches(rows, runs_each), self.trial, processes + 1)
         for batch, counts in trials:
             for row, steps in zip_longest(batch, counts or ()):
                 self.previous = self.vouched_for(row, steps) or self.judge(self.previous, row)
@@ -71,7 +70,6 @@ class Runs:
         return partial(self.steps_while_right, before, batch)
 
     def steps_while_right(self, previous: Row, batch: list[Row]) -> list[int]:
-        gc.disable()  # This process ends before much can pile up.
         counts = []
         for row in batch:
             previous = self.judge(previous, row)

@@ -54,8 +54,8 @@ def new_parts(before: Any, after: Any) -> Any:
         if type(old) is type(new) is VECTOR:
             kept = set(map(id, old))
             namesakes = {part.name: part for part in old if hasattr(part, "blocks")}
-            fewer[name] = [
-                new_parts(namesakes.get(getattr(part, "name", None)), part)
+            fewer[name] = [  # As yet, a new part and its name may be anything.
+                new_parts(namesakes.get(str(getattr(part, "name", ""))), part)
                 for part in new
                 if id(part) not in kept
             ]

@@ -72,6 +72,17 @@ def test_a_pass_of_our_own_is_blamed_although_the_next_has_run_on_its_output(
     assert (report.failed_pass, report.problem.check) == (name, "form")
 
 
+def test_a_function_with_a_list_for_a_name_is_out_of_form(job, both_ways, monkeypatch):
+    def call(stage, unit, call=Stage.__call__):
+        if stage.name != "drop-comments":
+            return call(stage, unit)
+        return unit.set(functions=[each.set(name=[each.name]) for each in unit.functions])
+
+    monkeypatch.setattr(Stage, "__call__", call)
+    report, _ = both_ways(job(PROGRAM, "egg", level=2))
+    assert (report.failed_pass, report.problem.check) == ("drop-comments", "form")
+
+
 def test_the_first_wrong_pass_is_blamed_although_later_ones_fail_too(job, both_ways):
     report, _ = both_ways(with_number(job(PROGRAM, "egg"), "anf", 5, 6))
     assert report.failed_pass == "anf"
