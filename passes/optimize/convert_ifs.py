@@ -152,6 +152,8 @@ def either_field(
     """One load for `node->left` or `node->right`, whichever the test chooses."""
     if not yes or not no or yes.set(address=yes.address.set(offset=no.address.offset)) != no:
         return None
+    if type_of(branch.left) in FLOATS:  # The load would wait too long for the test.
+        return None
     places = [code.op("add", each.address.base, each.address.offset) for each in (yes, no)]
     chosen = code.let(b.Select(branch.test, branch.left, branch.right, *places))
     return code.let(yes.set(address=yes.address.set(base=chosen, offset=0)))

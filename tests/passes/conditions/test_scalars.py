@@ -254,6 +254,8 @@ test_contrast = contrasts({
             ~ i32[q + k * 4] = x ~ i32x4[q] = wide ~ i32[v + 3] = x`"""),
         "fields of two nodes, or of two kinds": diamond(
             "z = i32[p + 4]", "w = `i32[p] ~ i32[q] ~ i8[p] ~ volatile i32[p] ~ x`"),
+        "fields that floats choose between": diamond(
+            "z = i32[p + 4]", "w = i32[p]", test="x < `1 ~ 1.0`"),
         "an exchange that others may see": exchange(unit="`unit {single_threaded} ~ `"),
         "an exchange of constants": exchange(data="`data ~ constant`"),
         "an exchange after a change": exchange(between="` ~ i32[@a] = 0; ~ call @g();`"),
