@@ -21,6 +21,7 @@ from languages.library.liberties import liberties
 # clears an array may rightly become a loop.
 GROWTH, SLACK = 20, 2_000_000
 SLOWEST_STEPS_A_SECOND = 50_000
+FEW_PAGES = 100  # Of memory. Runs that touch no more may pile up until the next collection.
 
 
 class ExpectingOutput(io.BytesIO):
@@ -60,7 +61,7 @@ def observe(
         return Behaviour("step limit", 1, message, world.steps, None, stdout.getvalue())
     relied_on = list(world.part(liberties))
     unset = world.used_bit_fields, world.memory.was_read_unset
-    return Behaviour(*outcome, stdout.getvalue(), relied_on, *unset)
+    return Behaviour(*outcome, stdout.getvalue(), relied_on, *unset, len(world.memory.pages))
 
 
 def step_limit(steps_before: int) -> int:
@@ -71,7 +72,6 @@ def compare(
     program: Program, language: Language, stdin: bytes, expected: Behaviour, steps_before: int
 ) -> tuple[int | None, Problem | None]:
     """Run a pass's output, whose input took `steps_before`; return its steps and any problem."""
-    gc.collect(0)  # The last run's steps refer to one another, and would pile up with its memory.
     run = partial(observe, program, language, stdin, starts_set=expected.starts_set)
     try:
         seen = run(step_limit(steps_before), expected=expected.stdout)
@@ -80,6 +80,8 @@ def compare(
             seen = seen._replace(stdout=max(seen.stdout, longer.stdout, key=len))
     except Exception as crash:
         return None, Problem("behaviour", f"its output cannot be run: {describe_crash(crash)}")
+    if seen.pages > FEW_PAGES:  # The run's steps refer to one another, and so keep its memory.
+        gc.collect(0)
     return seen.steps, difference(expected, seen, steps_before)
 
 

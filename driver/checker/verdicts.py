@@ -28,6 +28,7 @@ class Behaviour(NamedTuple):
     liberties: Sequence[Liberty] = ()  # What it relied on that C leaves to the library.
     starts_set: bool = False  # Whether later stages need `Pages.starts_set`.
     copied_unset: bool = False
+    pages: int = 0  # Of memory that it touched.
 
     def once_optimized(self) -> Behaviour:
         """Optimized code may pack an unset value into one word with others, or hash it."""
