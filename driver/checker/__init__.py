@@ -26,7 +26,7 @@ __all__ = ["Behaviour", "Problem", "Report", "Row", "check", "source_behaviour",
 
 PASS_SECONDS = 5.0  # For a small program.
 WORTH_A_PROCESS = 0.04  # Seconds that the source takes to run.
-BATCH_SECONDS = 0.8  # Of such runs, for each process that is started.
+BATCH_SECONDS, MOST_IN_A_BATCH = 0.8, 8  # Of such runs, for each process that is started.
 
 
 def check(
@@ -56,7 +56,8 @@ def check(
         previous = first[0] if is_source(job, first[0]) else previous
         runs = Runs(job.stages, stdin, expected, previous._replace(steps=expected.steps))
         processes = processes if seconds > WORTH_A_PROCESS else 1
-        judged = runs.judged(chain(first, later), processes, min(8, ceil(BATCH_SECONDS / seconds)))
+        runs_each = min(MOST_IN_A_BATCH, ceil(BATCH_SECONDS / seconds))
+        judged = runs.judged(chain(first, later), processes, runs_each)
     for row in judged:
         if outgrows_rars(job, row):
             row = row._replace(verdict="inconclusive", problem=None)
