@@ -54,7 +54,7 @@ FULL = {
         expand-clearing expand-copies""",
 }
 # What follows the last clean-up at -O2, which would undo some of it.
-TOWARD_THE_MACHINE = """remove-unused-symbols choose-conventions tabulate-switches
+TOWARD_THE_MACHINE = """remove-unused-symbols choose-conventions tabulate-switches tabulate-bits
     pair-divisions fold-addresses eliminate-dead-code multiply-by-shifting sink-code"""
 
 # This before that, and why. A plain name is a pass's first run, and `NAME.last` its last.
@@ -116,6 +116,8 @@ ORDER = [
     ("simplify-cfg.last", "tabulate-switches", "nothing may reshape a table's blocks"),
     ("choose-conventions", "tabulate-switches", "other shares do not see what a new table names"),
     ("remove-unused-symbols.last", "tabulate-switches", "nor would they keep it"),
+    ("remove-unused-symbols.last", "tabulate-bits", "it too makes tables"),
+    ("tabulate-bits", "eliminate-dead-code.last", "it leaves the steps that it replaces"),
     ("tabulate-switches", "sink-code", "code that sank among the tests would hide the switch"),
     ("reduce-strength", "fold-addresses", "it steps addresses that have no index"),
     ("reassociate.last", "fold-addresses", "it would take an indexed address apart"),
@@ -127,7 +129,7 @@ ONLY_FOR_C = (
     *("pack-statements", "separate-accesses", "recognize-idioms", "simplify-formats"),
     *("hide-functions", "expand-library-calls", "unpack-structs", "expand-copies"),
     *("combine-bytes", "eliminate-dead-bits", "cut-dead-ends", "thread-states", "count-bits"),
-    *("flatten-varargs", "reroll"),
+    *("flatten-varargs", "reroll", "tabulate-bits"),
 )
 
 

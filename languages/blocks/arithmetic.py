@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any, get_args
 
@@ -175,14 +175,14 @@ def lanewise(scalar: Operation) -> Operation:
     return lambda *vectors: tuple(map(scalar, *vectors))
 
 
-def looked_up(table: Any, places: Any) -> Any:
-    return tuple([0 if at < 0 else table[at] if at < len(table) else UNSET for at in places])
+def shuffled(places: Iterable[int], left: Any, right: Any) -> Any:
+    """The meaning of a `Shuffle`."""
+    lanes = (*left, *right)
+    return tuple([lanes[at] for at in places])
 
 
 def operation(op: str, type: str) -> Operation:
     """The meaning of a `Unary` or `Binary` on operands of that type."""
-    if op == "lookup":
-        return looked_up
     if type in VECTORS and op in SHIFTS:
         shift, count = lanewise(operation(op, VECTORS[type][0])), VECTORS[type][1]
         return lambda lanes, by: shift(lanes, by if isinstance(by, tuple) else [by] * count)
@@ -266,17 +266,11 @@ def packing(type: str) -> Operation:
 
 
 def vector_conversion(op: str, source: str, result: str) -> Operation:
-    (old, count), (new, _) = VECTORS[source], VECTORS[result]
-    half, old_bits, new_bits = count // 2, 8 * SIZE[old], 8 * SIZE[new]
+    (old, _), (new, _) = VECTORS[source], VECTORS[result]
+    old_bits, new_bits = 8 * SIZE[old], 8 * SIZE[new]
 
     def same_bits(lanes: Any) -> Any:
         whole = sum([unsigned(lane, old_bits) << old_bits * n for n, lane in enumerate(lanes)])
         return tuple([signed(whole >> at, new_bits) for at in range(0, 8 * SIZE[result], new_bits)])
 
-    rearrangements: dict[str, Operation] = {
-        "bits": same_bits,
-        "low_lanes": lambda lanes: lanes[:half],
-        "high_lanes": lambda lanes: lanes[half:],
-        "reversed_lanes": lambda lanes: lanes[::-1],
-    }
-    return rearrangements.get(op) or lanewise(conversion(op, old, new))
+    return same_bits if op == "bits" else lanewise(conversion(op, old, new))

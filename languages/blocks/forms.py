@@ -27,11 +27,10 @@ Kind = Literal["i8", "u8", "i16", "u16"] | Type
 # more gives an unset result. "rotr" rotates right, by any count. Only vectors have the last line:
 # "lowmul" multiplies the low halves of two lanes, and "dot" adds the product of the high halves.
 # "distance" adds up how far each unsigned byte of one i64 lane is from that of the other.
-# "lookup" takes the lanes of an i8x16 from the places in another; a negative place gives 0.
 Operator = Literal[
     "add", "sub", "mul", "div", "udiv", "rem", "urem", "mulh", "umulh",
     "and", "or", "xor", "shl", "shr", "sar", "rotr",
-    "min", "max", "umin", "umax", "lowmul", "ulowmul", "dot", "distance", "lookup",
+    "min", "max", "umin", "umax", "lowmul", "ulowmul", "dot", "distance",
 ]  # fmt: skip
 
 # "sext8" and "sext16" extend the sign of an i32's low bits. "bswap" reverses the bytes. "clz" and
@@ -48,10 +47,9 @@ Test = Literal["eq", "ne", "lt", "le", "gt", "ge", "ult", "ule", "ugt", "uge", "
 # "sext" and "zext" widen an integer, "trunc" keeps its low half and "high" its high half. A float
 # that is out of an integer's range gives an unset result. "fconv" changes a float's precision,
 # "bits" keeps the bits, and "splat" fills a vector. Between vectors, a lane may grow or shrink to
-# any width. The last three give half of a vector's lanes, or all of them in the opposite order.
+# any width.
 Conversion = Literal[
     "sext", "zext", "trunc", "high", "itof", "utof", "ftoi", "ftou", "fconv", "bits", "splat",
-    "low_lanes", "high_lanes", "reversed_lanes",
 ]  # fmt: skip
 
 # "c" is the target's ABI. "internal" may use more registers, as only we call such a function.
@@ -173,6 +171,17 @@ class Pack(Expr):
 
     type: Type
     lanes: Sequence[Atom]
+
+
+class Shuffle(Expr):
+    """The lanes at these places, counted through `left` and on through `right`.
+
+    The two have one kind of element. A place of -1 gives a lane that nothing may depend on.
+    """
+
+    left: Atom
+    right: Atom
+    places: Sequence[int]
 
 
 class Load(Expr):

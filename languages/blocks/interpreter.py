@@ -15,6 +15,7 @@ from languages.blocks.arithmetic import (
     operation,
     packing,
     selection,
+    shuffled,
 )
 from languages.blocks.flow import blocks_by_label
 from languages.blocks.intrinsics import VA_ARG, VA_ARG_STRUCT, VA_START, called
@@ -174,6 +175,8 @@ class Interpreter:
                 compute(operator.itemgetter(index), vector)
             case b.Pack(result, lanes):
                 compute(packing(result), *lanes)
+            case b.Shuffle(left, right, places):
+                compute(partial(shuffled, places), left, right)
             case b.Checked(op, left, right, error):
                 fail = partial(self.linker.fail, error)
                 cells = self.cell(code, left), self.cell(code, right)

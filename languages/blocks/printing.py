@@ -28,7 +28,7 @@ NAME = re.compile(r"(?:[^\W\d]|\$)[\w$.]*")
 KEYWORDS = frozenset({
     *UNARY, *get_args(b.Conversion), "unit", "function", "data", "constant", "storage", "unset",
     "call", "tail", "guard", "goto", "if", "else", "return", "volatile", "subscript", "lane",
-    "pack", "allocate", "heap_pointer", "stack_pointer", "inf", "nan",
+    "pack", "shuffle", "allocate", "heap_pointer", "stack_pointer", "inf", "nan",
 })  # fmt: skip
 
 # The fields that have syntax of their own, for each form that may have others.
@@ -149,6 +149,8 @@ def show_expression(form: Form) -> str:
             return f"lane {lane} of {show(vector)}"
         case b.Pack(_, lanes):
             return f"pack {', '.join(map(typed, lanes))}"
+        case b.Shuffle(left, right, places):
+            return f"shuffle {show(left)}, {show(right)} to {', '.join(map(str, places))}"
         case b.Load(kind, address, volatile):
             return f"{'volatile ' * volatile}{kind}{show(address)}"
         case b.Checked(op, left, right, error):

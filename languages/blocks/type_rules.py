@@ -8,7 +8,16 @@ from languages.blocks import forms as b
 from languages.blocks.arithmetic import ONLY_ON_VECTORS, OPERATIONS, SHIFTS, single, wrap
 from languages.blocks.flow import blocks_by_label
 from languages.blocks.operands import atoms, jumps, statements, written
-from languages.blocks.types import FLOATS, INTEGERS, SIZE, VECTORS, loaded, plain, type_of
+from languages.blocks.types import (
+    FLOATS,
+    INTEGERS,
+    SIZE,
+    VECTOR_OF,
+    VECTORS,
+    loaded,
+    plain,
+    type_of,
+)
 from languages.kit import Form, Violation, here, remembered
 from languages.targets import data_model
 
@@ -106,9 +115,6 @@ def check_expression(expr: b.Expr, stmt: Form) -> None:
     match expr:
         case b.Binary(op, b.Var(_, own), count) if op in SHIFTS and is_integer_vector(own):
             require(type_of(count) in (own, "i32"), f"a vector shifts by an i32 or an {own}", stmt)
-        case b.Binary("lookup", table, places):
-            expect(table, "i8x16", stmt)
-            expect(places, "i8x16", stmt)
         case b.Unary(op) | b.Binary(op):
             own = type_of(expr)
             if own in VECTORS:
@@ -139,8 +145,22 @@ def check_expression(expr: b.Expr, stmt: Form) -> None:
             require(vector in VECTORS, f"{vector} is not a vector", stmt)
             element, width = VECTORS[vector]
             require(given == [loaded(element)] * width, f"these lanes make no {vector}", stmt)
+        case b.Shuffle():
+            check_shuffle(expr, stmt)
         case b.Load(_, address):
             check_address(address, stmt)
+
+
+def check_shuffle(shuffle: b.Shuffle, stmt: Form) -> None:
+    types = [type_of(each) for each in atoms(shuffle)]
+    require(all(each in VECTORS for each in types), "only vectors can be shuffled", stmt)
+    (element, count), (other, more) = (VECTORS[each] for each in types)
+    require(element == other, f"lanes of {element} and of {other} make no vector", stmt)
+    width = len(shuffle.places)
+    require((element, width) in VECTOR_OF, f"{width} lanes of {element} make no vector", stmt)
+    require(max(shuffle.places) >= 0, "a shuffle must take some lane", stmt)
+    for place in shuffle.places:
+        require(-1 <= place < count + more, f"there is no lane {place}", stmt)
 
 
 def is_integer_vector(type: str) -> bool:
@@ -153,10 +173,6 @@ def converts(op: str, source: str, result: str) -> bool:
     (old, count), (new, new_count) = VECTORS[source], VECTORS[result]
     are_integers = is_integer_vector(source) and is_integer_vector(result)
     match op:
-        case "low_lanes" | "high_lanes":
-            return (old, count) == (new, 2 * new_count)
-        case "reversed_lanes":
-            return source == result
         case "bits":
             return are_integers and SIZE[source] == SIZE[result]
         case "sext" | "zext":

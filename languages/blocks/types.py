@@ -18,6 +18,7 @@ from languages.blocks.forms import (
     Lane,
     Load,
     Select,
+    Shuffle,
     Slot,
     Symbol,
     Type,
@@ -71,6 +72,9 @@ def type_of(expr: Expr) -> Type:
             return type_of(then)
         case Lane(vector):
             return loaded(VECTORS[type_of(vector)][0])
+        case Shuffle(left, _, places):
+            shuffled: Type = VECTOR_OF[VECTORS[type_of(left)][0], len(places)]
+            return shuffled
         case Allocate():
             return "value"
     own: Type = getattr(expr, "type", data_model().word)

@@ -56,3 +56,9 @@ def filling(element: Kind, size: int) -> Any:
 def bits_of(element: Kind) -> Kind:
     """The integer of an element's size."""
     return INTEGER_ELEMENTS[SIZE[element].bit_length() - 1]
+
+
+def in_turn(half: int, count: int, left: Lanes, right: Lanes) -> Lanes:
+    """Within each `count` lanes, one of `left` and one of `right`, from that half of them."""
+    places = [at for at in range(len(left)) if 2 * (at % count) // count == half]
+    return [each[at] for at in places for each in (left, right)]

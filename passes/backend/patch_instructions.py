@@ -25,7 +25,7 @@ from languages.machine.effects import effect
 from languages.machine.flow import liveness
 from languages.machine.forms import BasicBlock, Home, Instr, Mem, Procedure, Reg
 from languages.machine.legality import accepts, is_legal
-from languages.machine.opcodes import Rule, bank_of
+from languages.machine.opcodes import Rule, bank_of, same
 from languages.machine.operands import homes, instructions, map_blocks
 from languages.machine.promises import borrows_fairly
 from languages.targets import target_record
@@ -96,7 +96,9 @@ class Patcher:
                 args[number] = self.through_scratch(arg, rule)
             elif type(arg) is Home:
                 memory_is_taken = True
-        is_idle = self.target.opcodes[instr.op].move and args[0] == args[1]
+        opcode = self.target.opcodes[instr.op]
+        takes_low_lanes = opcode.meaning is same and opcode.operands[0].kind in VECTORS
+        is_idle = (opcode.move or takes_low_lanes) and args[0] == args[1]
         middle = [] if is_idle else [instr.set(args=args, comment="")]
         first, *rest = [*self.before, *middle, *self.after]
         return [first.set(comment=instr.comment), *rest]

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from languages.blocks import forms as b
 from languages.blocks.types import SIZE, VECTOR_OF, VECTORS, type_of
@@ -15,6 +16,14 @@ from languages.machine.bits import encoder
 from languages.source import CompileError
 from languages.targets.common import bits_of
 from passes.backend.selector import Selector
+
+
+class Byte(NamedTuple):
+    vector: b.Var
+    place: int
+
+
+Picks = Sequence[Byte | None]  # Where each byte of a result comes from; None if it does not matter.
 
 
 class VectorRules(ABC):
@@ -34,8 +43,7 @@ class VectorRules(ABC):
         """Lane by lane: an extension, or a conversion to or from floats."""
 
     @abstractmethod
-    def shuffle(self, type: b.Type, operand: b.Var, order: Sequence[int]) -> b.Var:
-        """The operand's bytes at these places."""
+    def shuffle(self, type: b.Type, picks: Picks) -> b.Var: ...
 
     @abstractmethod
     def mask(self, test: b.Test, left: b.Var, right: b.Var) -> tuple[b.Var, bool]:
@@ -71,26 +79,27 @@ class VectorRules(ABC):
             case b.Select():
                 return self.select(expr)
             case b.Convert("splat", result, operand):
-                lanes = [operand] * VECTORS[result][1]
-                return self.constants(result, lanes) or self.splat(result, operand)
+                copies = [operand] * VECTORS[result][1]
+                return self.constants(result, copies) or self.splat(result, operand)
             case b.Convert(op, result, operand):
                 return self.any_conversion(op, result, variable(operand))
+            case b.Shuffle(left, right, places):
+                lanes = [*lanes_in(variable(left)), *lanes_in(variable(right))]
+                anything = [None] * len(lanes[0])
+                picks = [byte for at in places for byte in (lanes[at] if at >= 0 else anything)]
+                return self.shuffle(type_of(expr), picks)
             case b.Pack(result, given):
                 return self.constants(result, given) or self.pack(result, list(given))
         raise self.lacking(type(expr).__name__, type_of(expr))
 
     def any_conversion(self, op: b.Conversion, type: b.Type, operand: b.Var) -> b.Var:
-        (old, count), (new, _) = VECTORS[operand.type], VECTORS[type]
-        lanes = {
-            "trunc": range(count),
-            "low_lanes": range(count // 2),
-            "high_lanes": range(count // 2, count),
-            "reversed_lanes": range(count)[::-1],
-        }
-        if op in lanes:
-            order = [SIZE[old] * lane + byte for lane in lanes[op] for byte in range(SIZE[new])]
-            return self.shuffle(type, operand, order)
+        if op == "trunc":
+            return self.truncated(type, operand)
         return operand if op == "bits" else self.convert(op, type, operand)
+
+    def truncated(self, type: b.Type, operand: b.Var) -> b.Var:
+        kept = SIZE[VECTORS[type][0]]
+        return self.shuffle(type, [byte for lane in lanes_in(operand) for byte in lane[:kept]])
 
     def select(self, value: b.Select) -> b.Var:
         left, right, then, otherwise = map(
@@ -126,3 +135,28 @@ def mask_type(vector: b.Type) -> b.Type:
     element, lanes = VECTORS[vector]
     result: b.Type = VECTOR_OF[bits_of(element), lanes]
     return result
+
+
+def lanes_in(vector: b.Var) -> list[list[Byte]]:
+    size = SIZE[element_of(vector)]
+    starts = range(0, SIZE[vector.type], size)
+    return [[Byte(vector, start + each) for each in range(size)] for start in starts]
+
+
+def sources_of(picks: Picks) -> list[b.Var]:
+    return list(dict.fromkeys([pick.vector for pick in picks if pick]))
+
+
+def places_in(vector: b.Var, picks: Picks) -> list[int]:
+    """The picks from one vector, with -1 for the others."""
+    return [pick.place if pick and pick.vector == vector else -1 for pick in picks]
+
+
+def fits(picks: Picks, pattern: Sequence[Byte]) -> bool:
+    return all(pick in (None, byte) for pick, byte in zip(picks, pattern, strict=False))
+
+
+def zipped(left: b.Var, right: b.Var, size: int, start: int) -> list[Byte]:
+    """Lanes of that size from each in turn, out of eight bytes of each."""
+    lanes = range(start, start + 8, size)
+    return [Byte(each, at + n) for at in lanes for each in (left, right) for n in range(size)]

@@ -63,7 +63,8 @@ class Accumulator:
         while (element := element_of(vector)) != self.total.type:
             if element == "i16" and is_signed:
                 vector = code.dot(vector, code.constant(1, type_of(vector)))
-            elif 2 * SIZE[type_of(vector)] > vector_bytes() and (halves := code.halves(vector)):
+            elif 2 * SIZE[type_of(vector)] > vector_bytes():
+                halves = code.halves(vector, lanes_of(vector) // 2)
                 low, high = (code.resized(x, DOUBLED[element], is_signed=is_signed) for x in halves)
                 vector = code.op("add", low, high)
             else:
@@ -76,16 +77,13 @@ class Accumulator:
         into = self.wide.into
         code, total = VectorCode(into.after, into.after), start
         for param in self.params.values():
-            vector = into.nexts[param]
-            while halves := code.halves(vector):
-                vector = code.op(self.lane_op, *halves)
-            for lane in range(lanes_of(vector)):
-                total = into.after.let(combined(self.op, total, self.lane(vector, lane)))
+            vector = code.folded(self.lane_op, into.nexts[param])
+            total = into.after.let(combined(self.op, total, self.first_lane(vector)))
         return total
 
-    def lane(self, vector: b.Atom, index: int) -> b.Atom:
+    def first_lane(self, vector: b.Atom) -> b.Atom:
         after, bits = self.wide.into.after, 8 * SIZE[element_of(vector)]
-        value: b.Atom = after.let(b.Lane(vector, index))
+        value: b.Atom = after.let(b.Lane(vector, 0))
         if self.is_unsigned and bits < 32:
             value = after.op("and", value, (1 << bits) - 1)
         return after.convert("zext" if self.is_unsigned else "sext", self.total.type, value)

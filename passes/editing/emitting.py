@@ -44,6 +44,10 @@ class Code(Statements):
     def convert(self, op: Conversion, type: Type, operand: Atom) -> Atom:
         return operand if plain(type_of(operand)) == type else self.atom(Convert(op, type, operand))
 
+    def resized(self, number: Atom, type: Type) -> Atom:
+        """An unsigned number, extended or cut short."""
+        return self.convert("zext" if type == "i64" else "trunc", type, number)
+
     def subscript(self, index: Atom) -> Atom:
         """An index into one object, as wide as an address."""
         word = data_model().word

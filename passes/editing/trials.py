@@ -51,6 +51,6 @@ def on_trial(
         *[retarget(block, {header.label: tick}) for block in trial],
         b.Block(tick, [count_down], is_going_on, carried),
         b.Block(review, code, is_mixed),
-        fallback.set(role="remainder"),
+        fallback,
         *copies,
     ]

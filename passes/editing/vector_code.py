@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from functools import partial, reduce
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from languages.blocks import forms as b
 from languages.blocks.arithmetic import SHIFTS, wrap
@@ -11,7 +12,14 @@ from languages.blocks.types import SIZE, VECTOR_OF, VECTORS, loaded, type_of
 from passes.analysis.loops.vector_costs import is_x86
 from passes.editing.expander import Expander
 
-TABLE = 16  # The bytes that a lookup chooses from.
+
+class Cell(NamedTuple):
+    vector: b.Atom
+    lane: int
+
+
+def cells_of(vector: b.Atom) -> list[Cell]:
+    return [Cell(vector, lane) for lane in range(lanes_of(vector))]
 
 
 def element_of(vector: b.Atom) -> b.Kind:
@@ -80,39 +88,33 @@ class VectorCode:
         return self.let(b.Convert(op, VECTOR_OF[element, lanes_of(vector)], vector))
 
     def reversed(self, vector: b.Atom) -> b.Atom:
-        return self.let(b.Convert("reversed_lanes", type_of(vector), vector))
+        return self.picked(cells_of(vector)[::-1])
 
-    def halves(self, vector: b.Atom) -> tuple[b.Atom, b.Atom] | None:
-        """None if they would be too short for vectors."""
-        if not (half := VECTOR_OF.get((element_of(vector), lanes_of(vector) // 2))):
-            return None
-        low, high = b.Convert("low_lanes", half, vector), b.Convert("high_lanes", half, vector)
-        return self.let(low), self.let(high)
+    def halves(self, vector: b.Atom, count: int) -> tuple[b.Atom, b.Atom]:
+        """Its first so many lanes, and the next so many; each in the shortest vector there is."""
+        cells, padding = cells_of(vector), [None] * (max(2, 4 // SIZE[element_of(vector)]) - count)
+        low, high = cells[:count], cells[count : 2 * count]
+        return self.picked([*low, *padding]), self.picked([*high, *padding])
 
-    def spaced(self, first: b.Address, stride: int, type: b.Type) -> b.Atom | None:
-        """Integers that lie a few bytes apart, picked from loads of all that they span.
+    def folded(self, op: b.Operator, vector: b.Atom) -> b.Atom:
+        """A vector whose first lane has all of this one's, combined."""
+        for step in reversed(range(lanes_of(vector).bit_length() - 1)):
+            vector = self.op(op, *self.halves(vector, 1 << step))
+        return vector
 
-        None if that would take more instructions than a load for each lane.
-        """
-        element, lanes = VECTORS[type]
-        places = [lane * stride + byte for lane in range(lanes) for byte in range(SIZE[element])]
-        low, high = min(places), max(places) + 1
-        starts = range(low, high, TABLE)
-        if SIZE[type] > TABLE or high - low < TABLE or 3 * len(starts) > 2 * lanes:
-            return None
-        parts = []
-        for start in starts:
-            at = min(start, high - TABLE)  # The last load must not go beyond the last cell.
-            table = self.body.let(b.Load("i8x16", first.set(offset=first.offset + at)))
-            own = [place - at if start <= place < start + TABLE else -1 for place in places]
-            order = [b.Int(each, "i32") for each in own + [-1] * (TABLE - len(own))]
-            parts.append(self.op("lookup", table, self.let(b.Pack("i8x16", order))))
-        picked = reduce(partial(self.op, "or"), parts)
-        while SIZE[type_of(picked)] > SIZE[type]:
-            picked = self.let(
-                b.Convert("low_lanes", VECTOR_OF["i8", lanes_of(picked) // 2], picked)
-            )
-        return picked if element == "i8" else self.let(b.Convert("bits", type, picked))
+    def picked(self, cells: Sequence[Cell | None]) -> b.Atom:
+        """A vector of these lanes of others. None stands for a lane that does not matter."""
+        left, *others = dict.fromkeys([cell.vector for cell in cells if cell])
+        right = others[0] if others else left
+        if cells == cells_of(left):
+            return left
+        starts = {right: lanes_of(left), left: 0}
+        places = [starts[x.vector] + x.lane if x and x.vector in starts else -1 for x in cells]
+        merged = self.let(b.Shuffle(left, right, places))
+        if len(others) <= 1:
+            return merged
+        rest = [Cell(merged, at) if places[at] >= 0 else x for at, x in enumerate(cells)]
+        return self.picked(rest)
 
     def distance(self, left: b.Atom, right: b.Atom) -> b.Atom:
         """The distances between unsigned bytes, added in eights."""

@@ -84,11 +84,13 @@ class Widening:
         return self.code.resized(cells, element, is_signed=not kind.startswith("u"))
 
     def store(self, store: b.Store, address: b.Address, *, backward: bool = False) -> None:
+        value = self.cut_to_size(store)
+        value = self.code.reversed(value) if backward else value
+        self.into.body.append(b.Store(self.kind(store.kind), address, value))
+
+    def cut_to_size(self, store: b.Store) -> b.Atom:
         value, kind = self.vector(store.value), self.kind(store.kind)
-        if self.lanes > 1:
-            value = self.code.resized(value, VECTORS[kind][0])
-            value = self.code.reversed(value) if backward else value
-        self.into.body.append(b.Store(kind, address, value))
+        return self.code.resized(value, VECTORS[kind][0]) if self.lanes > 1 else value
 
     def assign(self, dest: b.Var, expr: b.Expr) -> None:
         result = map_atoms(expr, self.vector) if self.lanes == 1 else self.widened(expr)

@@ -81,9 +81,9 @@ def vector_width(jam: Jam) -> int:
     arithmetic = [s.value for s in flat.code if type(s) is b.Assign and not access(s)]
     types = [loaded(each.kind) for each in flat.accesses] + [p.type for p in flat.carried]
     types += [type_of(each) for expr in arithmetic for each in (expr, *atoms(expr))]
-    if not moving or jam.shared_stores or not all(map(fits_in_lanes, types)):
+    if jam.shared_stores or not all(map(fits_in_lanes, types)):
         return 1
-    width = lane_count(max([SIZE[each] for each in types]))
+    width = lane_count(max([SIZE[each] for each in types], default=4))
     are_rows = all(
         jam.grids[each].across.stride.number == SIZE[each.kind] and width * SIZE[each.kind] >= 4
         for each in moving
@@ -112,7 +112,7 @@ def pays(jam: Jam, width: int) -> bool:
     # A column is walked in long steps, while the next lane's cell lies near, in the cache line.
     has_column = any(grid.across.is_near and not grid.down.is_near for grid in grids)
     has_column = has_column or any(each.within.across.is_near for each in jam.rows.values())
-    waits = any(param.type in FLOATS for param in flat.carried)
+    waits = any(param.type in FLOATS or param not in flat.reductions for param in flat.carried)
     shares = lane_count() == 1 and any(grid.across.stride.number == 0 for grid in grids)
     is_branchy = width == 1 and len(inner.blocks) > 1  # Scalars would do both arms for nothing.
     if jam.shared_stores:

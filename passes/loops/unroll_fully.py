@@ -9,18 +9,20 @@
 
 The iterations are counted by running the counter's arithmetic, so it need not be an induction
 variable. A loop may be larger if its copies become much cheaper: if a divisor, the outcome of a
-branch or a whole table is then a constant. See Allen and Cocke, "A Catalogue of Optimizing
-Transformations", 1971.
+branch, a table's entry or a whole table is then a constant. See Allen and Cocke, "A Catalogue of
+Optimizing Transformations", 1971.
 """
 
 from __future__ import annotations
 
 from languages.blocks import forms as b
-from languages.blocks.arithmetic import DIVISIONS
+from languages.blocks.arithmetic import DIVISIONS, SHIFTS
 from languages.blocks.operands import atoms, reads, substitute
-from passes.analysis.flow.effects import access
-from passes.analysis.loops.counting import CountedLoop
+from languages.blocks.types import FLOATS
+from passes.analysis.flow.effects import access, is_speculable
+from passes.analysis.loops.counting import CountedLoop, accesses_in
 from passes.analysis.loops.vector_costs import lane_count
+from passes.analysis.memory.constants import table_at
 from passes.analysis.numbers.folding import decide, fold
 from passes.editing.cloning import copy_blocks
 from passes.editing.loop_edits import from_the_start, setup_block, with_ends
@@ -89,7 +91,7 @@ def budget(loop: CountedLoop, known: set[str]) -> int:
     tests = [x.end for x in loop.blocks if type(x.end) is b.Branch and x is not loop.latch]
     if any(known.issuperset(reads(test.left) + reads(test.right)) for test in tests):
         return RICH_BUDGET // 2
-    if may_fill_table(loop):
+    if may_fill_table(loop) or reads_table(loop, known) or takes_bits_apart(loop):
         return RICH_BUDGET // 2
     suits_vectors = lane_count() > 1 and any(map(access, loop.statements))
     return min(BUDGET, 8 * loop.size) if suits_vectors else BUDGET
@@ -101,3 +103,22 @@ def may_fill_table(loop: CountedLoop) -> bool:
     kinds = set(map(type, [*given, *loop.starts.values()]))
     is_closed = b.Slot in kinds and kinds <= {b.Slot, b.Int, b.Float}
     return is_closed and b.Store in map(type, loop.statements)
+
+
+def reads_table(loop: CountedLoop, known: set[str]) -> bool:
+    """It takes integers from constant data, at places that each copy will know."""
+    loads = [each for each in accesses_in(loop.blocks) if type(each) is b.Load]
+    for place in [loop.place(each) for each in loads if each.kind not in FLOATS]:
+        variables = [atom.name for atom, _ in place.terms if type(atom) is b.Var]
+        if variables and known.issuperset(variables) and table_at(place, loop.unit):
+            return True
+    return False
+
+
+def takes_bits_apart(loop: CountedLoop) -> bool:
+    """It shifts, and adds only to count. `tabulate-bits` may then do all the copies at once."""
+    if loop.unit.runtime != "c" or not all(map(is_speculable, loop.statements)):
+        return False
+    steps = [s for s in loop.statements if type(s) is b.Assign and not loop.recurrence(s.dest)]
+    ops = {stmt.value.op for stmt in steps if type(stmt.value) is b.Binary}
+    return ops <= {*SHIFTS, "and", "or", "xor"} and not ops.isdisjoint(SHIFTS)

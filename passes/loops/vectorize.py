@@ -28,12 +28,13 @@ from functools import partial
 from languages.blocks import forms as b
 from languages.blocks.builder import temporary
 from languages.blocks.operands import map_atoms, reads, substitute
-from languages.blocks.types import FLOATS
+from languages.blocks.types import FLOATS, type_of
 from languages.kit import here
 from passes.analysis.loops.counting import CountedLoop
 from passes.analysis.loops.flattening import flattened
 from passes.analysis.loops.formulas import Check
-from passes.analysis.loops.vector_costs import cost_of, vector_bytes
+from passes.analysis.loops.interleaving import Group, groups_in
+from passes.analysis.loops.vector_costs import cost, cost_of, vector_bytes
 from passes.analysis.loops.vector_plans import Plan
 from passes.analysis.loops.walks import Access
 from passes.editing.accumulating import Accumulator
@@ -41,6 +42,7 @@ from passes.editing.expander import Expander
 from passes.editing.fast_loops import FastLoop, Repetition
 from passes.editing.loop_optimization import loop_optimization
 from passes.editing.skimming import skimmed
+from passes.editing.weaving import Weaving
 from passes.editing.widening import Widening, first_value, put_back
 
 LARGEST_BODY = 200
@@ -54,12 +56,16 @@ LOOP_OVERHEAD = 1  # What counting and branching cost, beside a plain instructio
 def vectorize(loop: CountedLoop) -> list[b.Block] | None:
     if not vector_bytes() or loop.header.role or loop.size > LARGEST_BODY:
         return None
-    if blocks := skimmed(loop):
-        return blocks
-    if not (flat := flattened(loop)) or not (plan := Plan(flat)).is_possible():
-        return None
+    plan = Plan(flat) if (flat := flattened(loop)) else None
+    if plan and not plan.serial:
+        return widened(plan) or skimmed(loop)
+    return skimmed(loop) or (widened(plan) if plan else None)
+
+
+def widened(plan: Plan) -> list[b.Block] | None:
+    flat, loop = plan.flat, plan.flat.loop
     is_counted = flat.count.repeats.number is not None
-    for lanes in plan.lane_counts():
+    for lanes in plan.lane_counts() if plan.is_possible() else ():
         least = max(lanes, 4) if is_counted else max(2 * lanes, LEAST_ITERATIONS)
         if loop.is_shorter_than(least):
             continue
@@ -79,12 +85,20 @@ def vectorized(plan: Plan, lanes: int, checks: list[Check]) -> list[b.Block] | N
     Writer(plan, fast, lanes, running).write()
     overhead = 0 if plan.serial else LOOP_OVERHEAD  # A serial chain has time to spare for it.
     work = cost_of(fast.body, fast.nexts.values())
-    scalar = fast.size * (cost_of(flat.code, flat.carried.values()) + overhead)
+    spared = skipped(loop) if lanes == 2 else 0  # More lanes make up for that in mispredictions.
+    scalar = fast.size * (cost_of(flat.code, flat.carried.values()) - spared + overhead)
     if not work or work + overhead > (1 - LEAST_SAVING) * scalar:
         return None
     if size := epilogue_size(plan, fast.size):
         Writer(plan, fast.add_epilogue(size), min(lanes, size), running).write()
     return fast.finish(flat.left_behind(running), checks)
+
+
+def skipped(loop: CountedLoop) -> float:
+    """What branches save, if they skip half of the work on floats in their arms."""
+    arms = [block for block in loop.blocks if not loop.runs_every_iteration(block.label)]
+    values = [stmt.value for block in arms for stmt in block.body if type(stmt) is b.Assign]
+    return sum([cost(each) for each in values if type_of(each) in FLOATS]) / 2
 
 
 def epilogue_size(plan: Plan, size: int) -> int | None:
@@ -111,6 +125,8 @@ class Writer(Widening):
         # Lanes lie in the order of memory, so a loop that walks down has its first iteration in the
         # last lane. Either way, this gives each lane's iteration, and each iteration's lane.
         self.order = range(lanes)[:: plan.direction]
+        self.groups = groups_in(self.flat, lanes)
+        self.fields: dict[Access, b.Atom] = {}  # What their accesses move.
         self.revisiting = plan.revisiting(lanes) if isinstance(into, FastLoop) else []
         self.loaded: dict[tuple[b.Kind, b.Address], b.Atom] = {}  # By those.
         self.handed_on: dict[b.Var, tuple[b.Kind, b.Address]] = {}
@@ -173,16 +189,15 @@ class Writer(Widening):
         return map_atoms(expr, partial(self.scalar, lane=0))
 
     def load_lanes(self, load: b.Load, first: int) -> b.Atom:
-        """One load for adjacent cells, a few for integers that are near, and else one a lane."""
+        """One load for adjacent cells, a few for a group, and else one a lane."""
         if load in self.revisiting:
             return self.extended(self.revisited(load, first), load.kind)
-        if way := self.plan.neighbourly(load):
-            backward = way != self.plan.direction
-            return self.load(load.kind, self.lowest(load, first), backward=backward)
-        if (stride := self.plan.stride(load)) and load.kind not in FLOATS:
-            start, step = self.address(load, first + self.order[0]), stride * self.plan.direction
-            if cells := self.code.spaced(start, step, self.kind(load.kind)):
-                return self.extended(cells, load.kind)
+        if self.plan.neighbourly(load):
+            return self.load(load.kind, self.lowest(load, first), backward=self.is_backward(load))
+        if group := self.groups.get(load):
+            if load == group.leader:
+                self.fields |= self.weaving(group, first).load(backward=self.is_backward(load))
+            return self.extended(self.fields[load], load.kind)
         loads = [b.Load(load.kind, self.address(load, first + each)) for each in self.order]
         return self.pack([self.into.body.let(each) for each in loads], self.into.body)
 
@@ -204,16 +219,28 @@ class Writer(Widening):
         return self.loaded[wanted]
 
     def store_lanes(self, store: b.Store, first: int) -> None:
-        if way := self.plan.neighbourly(store):
-            return self.store(store, self.lowest(store, first), backward=way != self.plan.direction)
+        if self.plan.neighbourly(store):
+            return self.store(store, self.lowest(store, first), backward=self.is_backward(store))
+        if group := self.groups.get(store):
+            self.fields[store] = self.cut_to_size(store)
+            if store == group.leader:
+                values = {each: self.fields[each] for each in group.fields}
+                self.weaving(group, first).store(values, backward=self.is_backward(store))
+            return None
         for iteration, lane in enumerate(self.order):
             address, value = self.address(store, first + iteration), self.scalar(store.value, lane)
             self.into.body.append(b.Store(store.kind, address, value))
         return None
 
+    def weaving(self, group: Group, first: int) -> Weaving:
+        start = self.lowest(group.lowest, first)
+        return Weaving(group, self.kind(group.lowest.kind), start, self.code)
+
+    def is_backward(self, reached: Access) -> bool:
+        return self.plan.walks_down(reached) != (self.plan.direction < 0)
+
     def lowest(self, reached: Access, first: int) -> b.Address:
-        walks_down = self.plan.neighbourly(reached) < 0
-        return self.address(reached, first + (self.lanes - 1 if walks_down else 0))
+        return self.address(reached, first + (self.lanes - 1) * self.plan.walks_down(reached))
 
     def address(self, reached: Access, iteration: int) -> b.Address:
         """Where an access is in that iteration of the current group."""

@@ -18,74 +18,131 @@ Amarasinghe, "Exploiting Superword Level Parallelism with Multimedia Instruction
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Container, Sequence
+from typing import Any
 
+from languages.analysis.sets import DisjointSets
 from languages.blocks import forms as b
-from languages.blocks.types import SIZE
+from languages.blocks.operands import atoms
+from languages.blocks.types import FLOATS, SIZE, VECTOR_OF, VECTORS
 from languages.kit import here
+from passes.analysis.loops.counting import accesses_in
 from passes.analysis.loops.vector_costs import cost_of, vector_bytes
 from passes.analysis.memory.accesses import memory_of
-from passes.analysis.memory.packs import Neighbourhood, Tree
+from passes.analysis.memory.neighbours import Neighbourhood
+from passes.analysis.memory.packs import Forest, Group
 from passes.editing.edits import with_blocks, with_body
 from passes.editing.fast_loops import Repetition
 from passes.editing.optimization import informed_optimization
 from passes.editing.widening import Widening
 
 SHORTEST_VECTOR = 8  # In bytes.
-LEAST_SAVING = 0.25
+LEAST_SAVING = 0.2
 LEAST_INSTRUCTIONS_SAVED = 3  # Fewer do not make up for the risk that a load stalls.
+
+Replacements = dict[int, Sequence[b.Stmt]]  # By position.
+Kinds = Container[b.Kind]
 
 
 @informed_optimization
 def pack_statements(function: b.Function, unit: b.Unit) -> b.Function:
     if not vector_bytes():
         return function
-    blocks = [
-        packed(block, Neighbourhood(block, memory_of(function, unit)))
-        for block in function.blocks
-        if not (block.cold or block.role) and sum([type(s) is b.Store for s in block.body]) > 1
-    ]
-    return with_blocks(function, blocks)
+
+    def with_packs(favoured: Kinds) -> b.Function:
+        blocks = [
+            packed(block, Neighbourhood(block, memory_of(function, unit)), favoured)
+            for block in function.blocks
+            if not (block.cold or block.role) and sum([type(s) is b.Store for s in block.body]) > 1
+        ]
+        return with_blocks(function, blocks)
+
+    if (result := with_packs(())) is function:
+        return function
+    # A vector's load would stall on cells that were copied one by one, so copies follow suit.
+    return with_packs(vectors_loaded(result) - vectors_loaded(function))
 
 
-def packed(block: b.Block, around: Neighbourhood) -> b.Block:
-    replaced: dict[int, Sequence[b.Stmt]] = {}
-    for run in around.runs_of_stores():
-        while len(run) > 1:
-            group, code = longest_pack(run, around)
-            if code:
-                replaced |= {at: code if at == max(group) else () for at in group}
-            run = run[len(group) :]
+def vectors_loaded(function: b.Function) -> set[b.Kind]:
+    loads = [each for each in accesses_in(function.blocks) if type(each) is b.Load]
+    return {load.kind for load in loads if load.kind in VECTORS and VECTORS[load.kind][0] in FLOATS}
+
+
+def packed(block: b.Block, around: Neighbourhood, favoured: Kinds) -> b.Block:
+    replaced: Replacements = {}
+    runs = [run for run in around.runs_of_stores() if len(run) > 1]
+    for groups in related(runs, around):
+        replaced |= attempt(groups, around, favoured)
+    for run in runs:
+        while len(run := [at for at in run if at not in replaced]) > 1:
+            tries = (attempt([run[:lanes]], around, favoured) for lanes in lane_counts(run, around))
+            if found := next(filter(None, tries), None):
+                replaced |= found
+            else:
+                run = run[1:]
     body = [new for at, stmt in enumerate(block.body) for new in replaced.get(at, [stmt])]
     return with_body(block, body) if replaced else block
 
 
-def longest_pack(run: list[int], around: Neighbourhood) -> tuple[list[int], Sequence[b.Stmt]]:
-    """The first stores of a run, and their vector code; or the first alone, and no code."""
+def lane_counts(run: Group, around: Neighbourhood) -> list[int]:
+    """For its first stores, greatest first."""
     size = SIZE[around.store(run[0]).kind]
-    lanes = min(1 << len(run).bit_length() - 1, vector_bytes() // size)
-    while lanes > 1 and lanes * size >= SHORTEST_VECTOR:
-        if (tree := around.tree(run[:lanes])) and (code := written(tree)):
-            around.move_to_last(tree)
-            return run[:lanes], code
-        lanes //= 2
-    return run[:1], ()
+    counts = [x for x in (32, 16, 8, 4, 2) if SHORTEST_VECTOR <= x * size <= vector_bytes()]
+    return [lanes for lanes in counts if around.are_adjacent(run[:lanes], lanes)]
 
 
-def written(tree: Tree) -> Sequence[b.Stmt] | None:
-    """The tree as vectors, if they save enough."""
-    into, here.at = Repetition(size=1), tree.store.at
+def related(runs: list[list[int]], around: Neighbourhood) -> list[list[Group]]:
+    """Families of groups, which may pay together where none would alone.
+
+    They store one run, or have operands in common, which stay as scalars until all are packed.
+    """
+    families, groups = DisjointSets[Any](), dict[int, Group]()
+    for run in runs:
+        lanes = max(lane_counts(run, around), default=0)
+        for first in range(0, len(run) - lanes + 1, lanes) if lanes else ():
+            groups[run[first]] = run[first : first + lanes]
+            for kin in (run[0], *around.operands_of(run[first])):
+                families.merge(run[first], (kin, lanes))
+    found = defaultdict(list)
+    for first, group in groups.items():
+        found[families.find(first)].append(group)
+    return [sorted(each, key=max) for each in found.values() if len(each) > 1]
+
+
+def attempt(groups: list[Group], around: Neighbourhood, favoured: Kinds) -> Replacements:
+    """Vector code for these stores, if that is possible and saves enough."""
+    forest, as_it_was = Forest(around, len(groups[0])), around.moved
+    if all(map(forest.add, groups)) and forest.is_possible():
+        pieces = written(forest)
+        saving = forest.scalar_cost - cost_of([stmt for each in pieces for stmt in each], ())
+        is_favoured = VECTOR_OF.get((forest.accesses[-1].kind, forest.lanes)) in favoured
+        least = 0 if is_favoured else LEAST_INSTRUCTIONS_SAVED
+        if saving >= max(least, LEAST_SAVING * forest.scalar_cost):
+            pairs = zip(groups, pieces, strict=True)
+            return {at: code if at == max(group) else () for group, code in pairs for at in group}
+    around.moved = as_it_was
+    return {}
+
+
+def written(forest: Forest) -> list[list[b.Stmt]]:
+    """The vector code that goes at each group's last store."""
+    into, pieces = Repetition(size=1), list[list[b.Stmt]]()
     code = into.before = into.body
-    wide = Widening(into, tree.lanes, tree.widths)
-    for name, lanes in tree.gathered.items():
-        wide.vectors[name] = wide.pack(lanes, code)
-    for stmt in tree.code:
-        if type(stmt.value) is b.Load:
+    wide = Widening(into, forest.lanes, forest.widths)
+    for stmt in forest.code:
+        here.at = stmt.at
+        for atom in atoms(stmt):
+            if type(atom) is b.Var and atom in forest.gathered and not wide.is_varying(atom):
+                wide.vectors[atom.name] = wide.pack(forest.gathered[atom], code)
+        if isinstance(stmt, b.Store):
+            wide.store(stmt, stmt.address)
+            pieces.append(code[sum(map(len, pieces)) :])
+        elif mixture := forest.mixtures.get(stmt.dest.name):
+            left, right = wide.vector(mixture.left), wide.vector(mixture.right)
+            wide.vectors[stmt.dest.name] = code.atom(b.Shuffle(left, right, mixture.places))
+        elif type(stmt.value) is b.Load:
             wide.vectors[stmt.dest.name] = wide.load(stmt.value.kind, stmt.value.address)
         else:
             wide.assign(stmt.dest, stmt.value)
-    wide.store(tree.store, tree.store.address)
-    saving = tree.scalar_cost - cost_of(code, ())
-    return (
-        code if saving >= max(LEAST_INSTRUCTIONS_SAVED, LEAST_SAVING * tree.scalar_cost) else None
-    )
+    return pieces

@@ -64,6 +64,7 @@ TABLE = """
     x * -1 -> -x
     x * A * B -> x * (A * B)
     -x * A -> x * -A
+    (x * A + B) * C -> x * (A * C) + B * C
     (x << A) * B -> x * (B << A) if 0 <= A < BITS
     x / 1 -> x
     x / -1 -> -x

@@ -27,20 +27,19 @@ from itertools import groupby
 
 from languages.blocks import forms as b
 from languages.blocks.flow import blocks_by_label
-from languages.blocks.naming import highest_number
-from languages.blocks.types import SIZE, type_of
+from languages.blocks.types import type_of
 from languages.kit import fresh, here, transform
-from languages.kit.context import with_local_names
-from languages.kit.shares import Reach, whole, with_functions
+from languages.kit.shares import Reach, whole
 from languages.ssa import SSA
 from languages.targets import data_model
 from passes.analysis.flow.clusters import RETURN, Cluster, Plan, ending, only_pick, plan_for, plans
 from passes.analysis.flow.switches import Switch
-from passes.analysis.numbers.intervals import WHOLE, Interval, within
+from passes.analysis.numbers.intervals import Interval, within
 from passes.analysis.numbers.ranges import ranges
 from passes.editing.edits import with_blocks
 from passes.editing.emitting import Code, integer
 from passes.editing.selecting import has_conditional_move
+from passes.editing.tables import Tables, with_tables
 from passes.editing.translated_keys import on_index, with_load_merged
 
 IN_A_ROW = 3  # So few clusters are tried one after another.
@@ -49,14 +48,10 @@ PADDING = 16  # Entries that a table may gain, to save a subtraction or a test.
 
 @transform(SSA, SSA, reach=Reach.SUMMARIES)
 def tabulate_switches(unit: b.Unit) -> b.Unit:
-    data: list[b.Data] = []
-    change = partial(tabulated, unit=whole(unit), data=data)
-    functions = [with_local_names(each, change, highest_number) for each in unit.functions]
-    unit = with_functions(unit, functions)
-    return unit.set(data=[*unit.data, *data]) if data else unit
+    return with_tables(unit, "switch", partial(tabulated, unit=whole(unit)))
 
 
-def tabulated(function: b.Function, unit: b.Unit, data: list[b.Data]) -> b.Function:
+def tabulated(function: b.Function, tables: Tables, unit: b.Unit) -> b.Function:
     for switch, _ in plans(function):
         function = with_load_merged(switch.key, function, unit)
     blocks: list[b.Block] = []
@@ -66,16 +61,16 @@ def tabulated(function: b.Function, unit: b.Unit, data: list[b.Data]) -> b.Funct
             direct, length = translated
             if len((shorter := plan_for(direct, function)).clusters) == 1:
                 switch, plan, bounds = direct, shorter, (0, length - 1)
-        blocks += Rebuilding(switch, plan.default, function, data).blocks_for(plan, bounds)
+        blocks += Rebuilding(switch, plan.default, function, tables).blocks_for(plan, bounds)
     return with_blocks(function, blocks)
 
 
 class Rebuilding:
     def __init__(
-        self, switch: Switch, default: b.Jump, function: b.Function, data: list[b.Data]
+        self, switch: Switch, default: b.Jump, function: b.Function, tables: Tables
     ) -> None:
         self.key, self.default = switch.key, default
-        self.function, self.data = function, data
+        self.function, self.tables = function, tables
         self.root = blocks_by_label(function)[switch.tests[0]]
         self.blocks: dict[str, b.Block] = {}
 
@@ -129,7 +124,7 @@ class Rebuilding:
         elif cluster.technique == "bits":
             inside = self.test_bits(index, ways)
         else:
-            inside = self.jump_table(resized(code, index, data_model().word), ways)
+            inside = self.jump_table(code.resized(index, data_model().word), ways)
         end = b.Branch("ult", index, count, inside, otherwise) if needs_test else inside
         return self.block("cluster", code, end)
 
@@ -164,16 +159,10 @@ class Rebuilding:
 
     def look_up(self, code: Code, index: b.Atom, ways: list[b.Jump]) -> b.Jump:
         endings, args = [ending(jump, self.function) for jump in ways], []
-        row = resized(code, index, data_model().word)
+        row = code.resized(index, data_model().word)
         for column in zip(*[each.args for each in endings], strict=True):
-            if len(set(column)) == 1:
-                args.append(column[0])
-                continue
-            # Only a number ends the name of a local table that has become data, so none clashes.
-            kind, name = narrowest(column), f"{self.function.name}.{fresh('switch')}.values"
-            size, piece = SIZE[kind], b.Values(0, kind, column)
-            self.data.append(b.Data(name, size * len(column), size, [piece], readonly=True))
-            args.append(code.let(b.Load(kind, b.Address(b.Symbol(name), 0, row, size))))
+            is_fixed = len(set(column)) == 1
+            args.append(column[0] if is_fixed else code.let(self.tables.look_up(column, row)))
         label = endings[0].label
         end = b.Return(args[0]) if label == RETURN else b.Jump(label, args)
         return self.block("look_up", code, end)
@@ -183,7 +172,7 @@ class Rebuilding:
         type: b.Type = "i32" if len(ways) <= 32 else "i64"
         for way in [each for each in dict.fromkeys(ways) if each != self.default]:
             code, mask = Code(), sum(1 << bit for bit, each in enumerate(ways) if each == way)
-            rest = code.op("shr", integer(mask, type), resized(code, index, type))
+            rest = code.op("shr", integer(mask, type), code.resized(index, type))
             onward = self.block("bits", code, b.Branch("any", rest, b.Int(1, type), way, onward))
         return onward
 
@@ -205,14 +194,3 @@ class Rebuilding:
             return self.block("table", Code(), test, "table")
 
         return tree([*runs, len(ways) - 1])
-
-
-def resized(code: Code, index: b.Atom, type: b.Type) -> b.Atom:
-    return code.convert("zext" if type == "i64" else "trunc", type, index)
-
-
-def narrowest(column: tuple[b.Atom, ...]) -> b.Kind:
-    numbers = [each.value for each in column if type(each) is b.Int and each.type == "i32"]
-    kinds: list[b.Kind] = ["i8", "u8", "i16", "u16"] if len(numbers) == len(column) else []
-    fitting = (kind for kind in kinds if within((min(numbers), max(numbers)), WHOLE[kind]))
-    return next(fitting, type_of(column[0]))

@@ -20,7 +20,7 @@ def a_member(unknown, name, bits):
     return (low, high), number, (low <= number) & (number <= high)
 
 
-@pytest.mark.parametrize("op", [op for op in get_args(Operator) if op != "lookup"])
+@pytest.mark.parametrize("op", get_args(Operator))
 def test_an_interval_holds_every_result(op, prove):
     bits = NARROW.get(op, 32)
     whole, operate = (-(1 << bits - 1), (1 << bits - 1) - 1), integer_operations(bits)[op]

@@ -13,7 +13,7 @@ from languages.analysis.sets import DisjointSets
 from languages.blocks import forms as b
 from languages.blocks.arithmetic import SHIFTS, single
 from languages.blocks.operands import atoms, jumps, map_atoms, statements, written
-from languages.blocks.types import FLOATS, SIZE, VECTORS, loaded, plain
+from languages.blocks.types import FLOATS, SIZE, VECTOR_OF, VECTORS, loaded, plain
 from languages.source import CompileError
 
 UNKNOWN: Any = "?"
@@ -26,8 +26,6 @@ USUAL_CONVERSIONS = {
     "sext": ("i32", "i64"), "zext": ("i32", "i64"), "trunc": ("i64", "i32"), "high": ("i64", "i32"),
     "itof": ("i32", "f32"), "utof": ("i32", "f32"), "ftoi": ("f32", "i32"), "ftou": ("f32", "i32"),
     "fconv": ("f32", "f64"), "bits": ("f32", "i32"), "splat": ("i32", "i32x4"),
-    "low_lanes": ("i32x4", "i32x2"), "high_lanes": ("i32x4", "i32x2"),
-    "reversed_lanes": ("i32x4", "i32x4"),
 }  # fmt: skip
 
 
@@ -127,6 +125,10 @@ class Inference:
                 yield from [(dest, result), (operand, source)][: 1 + (type(operand) is b.Var)]
             case b.Assign(dest, b.Lane(vector)):
                 yield dest, loaded(VECTORS.get(self.type_of(vector), ("i32", 1))[0])
+            case b.Assign(dest, b.Shuffle(left, right, places)):
+                element, _ = VECTORS.get(self.type_of(left), ("i32", 4))
+                shuffled = VECTOR_OF.get((element, len(places)), "i32x4")
+                yield from [(dest, shuffled), (left, shuffled), (right, shuffled)]
             case b.Assign(dest, b.Pack()):
                 yield dest, "i32x4"
         for atom in atoms(stmt):

@@ -102,6 +102,10 @@ class StatementReader(WordReader):
             return b.Lane(self.atom(), index)
         if self.accept("pack"):
             return b.Pack(UNKNOWN, self.listed(self.atom))
+        if self.accept("shuffle"):
+            left, _, right = self.atom(), self.expect(","), self.atom()
+            self.word("to")
+            return b.Shuffle(left, right, self.listed(self.whole_number))
         if self.accept("allocate"):
             size = self.whole_number()
             for each in ("bytes", ",", "tag"):

@@ -30,7 +30,9 @@ TOKEN = re.compile(
 FORMS = {form.__name__: form for form in Blocks.forms}
 ATOMS = ("NAME", "QUOTED", "NUMBER", "PLACE")
 # These are keywords only before an atom, so that a variable may be called `high` or `data`.
-BEFORE_AN_ATOM = {*UNARY, *get_args(b.Conversion), "lane", "pack", "data", "constant", "storage"}
+BEFORE_AN_ATOM = {
+    *UNARY, *get_args(b.Conversion), "lane", "pack", "shuffle", "data", "constant", "storage",
+}  # fmt: skip
 DEEPEST_ATTRIBUTE = 20
 
 

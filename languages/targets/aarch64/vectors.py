@@ -24,6 +24,7 @@ from languages.targets.common import (
     Lanes,
     bits_of,
     filling,
+    in_turn,
     lane_masks,
     with_lane,
     within,
@@ -114,13 +115,16 @@ def vector_instructions(table: ArmTable) -> list[Opcode]:
             *(instruction(name, e, whole[e], operands, operation(op, filling(e, 16)))
               for op, name in SHIFT.items()),
             alike("neg", e, 1, lanewise(operation("neg", e))),
+            alike("uzp1", e, 2, lambda a, b: (a + b)[::2]),
+            alike("uzp2", e, 2, lambda a, b: (a + b)[1::2]),
+            alike("zip1", e, 2, partial(in_turn, 0, 16 // SIZE[e])),
+            alike("zip2", e, 2, partial(in_turn, 1, 16 // SIZE[e])),
         ]  # fmt: skip
         for sign, extend in (("s", signed), ("u", unsigned)):
             opcodes.append(alike(f"{sign}shl", e, 2, lanewise(partial(shifted, extend, e))))
     narrow_and_wide: list[tuple[Kind, Kind]] = [("i16", "i32"), ("i32", "i64")]
     for e, wide in narrow_and_wide:
         half = 8 // SIZE[e]
-        opcodes.append(alike("uzp2", e, 2, lambda a, b: (a + b)[1::2]))
         for sign, extend in (("s", signed), ("u", unsigned)):
             low, high = (products(extend, e, first) for first in (0, half))
             opcodes.append(instruction(f"{sign}mull", e, whole[wide], [lanes(e, 8)] * 2, low))

@@ -10,6 +10,7 @@ import operator
 import re
 from collections.abc import Sequence
 from functools import partial
+from itertools import cycle, product
 from typing import Any
 
 from languages.blocks.arithmetic import Operation, conversion, lanewise, operation, unsigned
@@ -26,6 +27,7 @@ from languages.targets.common import (
     Lanes,
     bits_of,
     filling,
+    in_turn,
     lane_masks,
     with_lane,
     within,
@@ -68,6 +70,7 @@ for narrow in INTEGER_ELEMENTS:
     for wide in INTEGER_ELEMENTS[SIZE[narrow].bit_length() :]:
         CONVERSION["sext", narrow, wide] = f"pmovsx{LETTER[narrow]}{LETTER[wide]}"
         CONVERSION["zext", narrow, wide] = f"pmovzx{LETTER[narrow]}{LETTER[wide]}"
+UNPACKED: dict[Kind, str] = {"i8": "bw", "i16": "wd", "i32": "dq", "i64": "qdq"}
 ON_SCALARS = ("add", "sub", "mul", "div")
 ROUNDING = {"floor": 9, "ceil": 10}
 BYTE, HALF, FIRST_LANE = (within(range(count)) for count in (256, 2, 1))
@@ -149,6 +152,7 @@ class Encoding:
             opcodes += [
                 self.binary(f"min{s}", element, lanewise(lambda a, b: a if a < b else b)),
                 self.binary(f"max{s}", element, lanewise(lambda a, b: a if a > b else b)),
+                self.binary(f"addsub{s}", element, partial(subtracted_and_added, element)),
                 self.unary(f"sqrt{s}", element, lanewise(operation("sqrt", element))),
                 self.unary(f"round{s}", element, partial(rounded, element), modes),
             ]
@@ -160,9 +164,13 @@ class Encoding:
             self.binary("blendps", "i32", blend_by_bits, self.source["i32"], BYTE),
             self.binary("pshufb", "i8", shuffle_bytes),
             self.unary("pshufd", "i32", shuffle, BYTE),
+            self.binary("shufps", "i32", shuffle_two, self.source["i32"], BYTE),
             self.instruction("movaps.low", [self.result["i32"], self.register["i32"]], same),
             self.zero(),
         ]
+        for (element, sizes), half in product(UNPACKED.items(), (0, 1)):
+            meaning = partial(in_turn, half, 16 // SIZE[element])
+            opcodes.append(self.binary(f"punpck{'lh'[half]}{sizes}", element, meaning))
         for name, element in (("pblendvb", "i8"), ("blendvps", "i32")):
             new = self.register[element]
             mask = new if self.prefix else Rule(new.kind, ["xmm0"])
@@ -243,6 +251,7 @@ class Encoding:
                 "extracti128", [half.written, whole, HALF], lambda x, at: x[4 * at :][:4]
             ),
             self.unary("permq", "i64", shuffle, BYTE),
+            self.binary("permd", "i32", lambda order, lanes: [lanes[at & 7] for at in order]),
             self.broadcast("broadcastsd", "i64", self.x.place("f64").copied),
             Opcode("vzeroupper", "vzeroupper"),
         ]
@@ -279,6 +288,11 @@ def converted(op: str, old: Kind, new: Kind) -> Operation:
     return lanewise(lambda lane: -(1 << 31) if (result := convert(lane)) is UNSET else result)
 
 
+def subtracted_and_added(element: Kind, left: Lanes, right: Lanes) -> Lanes:
+    ops = cycle([operation("sub", element), operation("add", element)])
+    return [op(x, y) for op, x, y in zip(ops, left, right, strict=False)]
+
+
 def rounded(element: Kind, lanes: Lanes, mode: int) -> Lanes:
     return list(map(operation("floor" if mode == ROUNDING["floor"] else "ceil", element), lanes))
 
@@ -298,6 +312,11 @@ def blend_by_bits(old: Lanes, new: Lanes, bits: int) -> Lanes:
 def shuffle(lanes: Lanes, order: int) -> Lanes:
     """Within each four lanes, two bits of `order` say where each comes from."""
     return [lanes[index & 4 | order >> 2 * (index & 3) & 3] for index in range(len(lanes))]
+
+
+def shuffle_two(left: Lanes, right: Lanes, order: int) -> Lanes:
+    """The same, with the first two of each four from `left`, and the others from `right`."""
+    return blend_by_bits(shuffle(left, order), shuffle(right, order), 0b1100_1100)
 
 
 def shuffled_bits(lanes: Lanes, order: int) -> int:

@@ -14,7 +14,9 @@ from languages.blocks.operands import written
 from languages.blocks.types import INTEGERS, SIZE, type_of
 from languages.kit import remembered
 
-ARITHMETIC = frozenset({b.Unary, b.Binary, b.Compare, b.Select, b.Convert, b.Lane, b.Pack})
+ARITHMETIC = frozenset(
+    {b.Unary, b.Binary, b.Compare, b.Select, b.Convert, b.Lane, b.Pack, b.Shuffle}
+)
 COPIES = frozenset({b.Var, b.Int, b.Float, b.Symbol, b.Slot})
 
 

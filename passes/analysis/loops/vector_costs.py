@@ -106,8 +106,23 @@ def cost(expr: b.Expr) -> float:
             return len(lanes) if any(type(lane) is b.Var for lane in lanes) else 1
         case b.Lane():
             return LANE_COST
+        case b.Shuffle():
+            return shuffle_cost(expr)
         case b.Select() | b.Compare():
             return SELECTION_COST
-        case b.Atom() | b.Convert("bits" | "low_lanes"):
+        case b.Atom() | b.Convert("bits"):
             return 0
     return 1
+
+
+def shuffle_cost(shuffle: b.Shuffle) -> float:
+    element, count = VECTORS[type_of(shuffle.left)]
+    taken = [(at, place) for at, place in enumerate(shuffle.places) if place >= 0]
+    if all(place == at < count for at, place in taken):
+        return 0
+    if all(place % count == at for at, place in taken) and SIZE[element] >= 4:
+        return 1
+    is_wide = max(SIZE[type_of(shuffle.left)], SIZE[type_of(shuffle)]) > 16
+    if len({place < count for _, place in taken}) == 1:
+        return 2 if is_wide and SIZE[element] < 4 else 1
+    return (1.5 if SIZE[element] >= 4 else 2.5) * (2 if is_wide else 1)

@@ -20,6 +20,7 @@ from passes.analysis.loops.formulas import (
     formula,
     undecided,
 )
+from passes.analysis.loops.interleaving import groups_in
 from passes.analysis.loops.lane_widths import LaneWidths, narrowest
 from passes.analysis.loops.reductions import Term, depending_on, separated, truncated_reduction
 from passes.analysis.loops.unfolding import unfolded
@@ -74,6 +75,9 @@ class Plan:
         size = SIZE[reached.kind]
         return {size: 1, -size: -1}.get(self.stride(reached) or 0, 0)
 
+    def walks_down(self, reached: Access) -> bool:
+        return (self.stride(reached) or 0) < 0
+
     def is_fixed(self, reached: Access) -> bool:
         return self.stride(reached) == 0
 
@@ -82,13 +86,10 @@ class Plan:
         values = [s.dest for s in self.assignments if s.dest.name in self.varying]
         values += [*flat.counters, *self.reductions]
         stores = [each for each in flat.accesses if type(each) is b.Store]
-        return (
-            all(fits_in_lanes(each.type) for each in values)
-            and all(map(self.can_speculate, flat.uncertain))
-            and all(map(self.can_store, stores))
-        )
+        return all(fits_in_lanes(each.type) for each in values) and all(map(self.can_store, stores))
 
     def can_speculate(self, reached: Access) -> bool:
+        """Of an access that is in no group."""
         if self.is_fixed(reached):
             return not may_be_in_frame(reached, self.flat.loop.memory)
         return bool(self.neighbourly(reached))
@@ -126,15 +127,21 @@ class Plan:
         """What must hold for the vectors to give the loop's results; None if it never does."""
         flat, loop, repeats = self.flat, self.flat.loop, self.flat.count.repeats
         found, forbidden = list(flat.walks.checks), dict[Formula, Interval]()
-        revisiting = self.revisiting(lanes)
-        for pair in combinations([*flat.accesses, *flat.cells.values()], 2):
+        revisiting, groups = self.revisiting(lanes), groups_in(flat, lanes)
+        if not all(each in groups or self.can_speculate(each) for each in flat.uncertain):
+            return None
+        accesses = [*flat.accesses, *flat.cells.values()]
+        moved = {reached: accesses.index(group.leader) for reached, group in groups.items()}
+        turns = [moved.get(reached, position) for position, reached in enumerate(accesses)]
+        for pair, turn in zip(combinations(accesses, 2), combinations(turns, 2), strict=True):
             if loop.place(pair[0]) == loop.place(pair[1]) or not may_conflict(*pair, loop.memory):
                 continue
             earlier, later = map(flat.walks.of, pair)
             if not earlier.stride.number or earlier.stride != later.stride:
                 found += apart(earlier.span(repeats), later.span(repeats))
                 continue
-            gap, harmful = self.gap(earlier, later), self.harmful_gaps(earlier, later, lanes)
+            leads = range(1 - lanes if turn[0] > turn[1] else 0 if flat.is_reordered else 1, lanes)
+            gap, harmful = self.gap(earlier, later), harmful_gaps(earlier, later, leads)
             if pair[0] in revisiting or pair[1] in revisiting:
                 reach = (KEPT_FOR + 1) * lanes * abs(earlier.stride.constant)
                 harmful = [(-reach, reach)]
@@ -183,22 +190,24 @@ class Plan:
         first = self.flat.walks.of(store).first
         return [compare("uge", first - formula(b.Symbol(x.name)), x.size) for x in constants]
 
-    def harmful_gaps(self, earlier: Walk, later: Walk, lanes: int) -> list[Interval]:
-        """A vector makes `earlier` for all its lanes before it makes `later` for any.
-
-        That is wrong if `later` is ahead by less than a vector: it should get to a cell first.
-        If flattening has changed their order, they may not meet within an iteration either.
-        """
-        leads = range(0 if self.flat.is_reordered else 1, lanes)
-        gaps = [iterations * earlier.stride.constant for iterations in leads]
-        return [(gap - later.size + 1, gap + earlier.size - 1) for gap in gaps]
-
     def gap(self, earlier: Walk, later: Walk) -> Formula:
         """How far above `earlier` is `later`. Two rows' addresses often have terms that cancel."""
         gap = later.first - earlier.first
         other = unfolded(gap, self.flat.loop.function)
         is_simpler = len(other.terms) <= len(gap.terms) and Operation not in map(type, other.terms)
         return other if is_simpler else gap
+
+
+def harmful_gaps(earlier: Walk, later: Walk, leads: range) -> list[Interval]:
+    """Those at which `later` is ahead by one of these numbers of iterations.
+
+    A vector makes `earlier` for all its lanes before it makes `later` for any. That is wrong if
+    `later` is ahead by less than a vector: it should get to a cell first. If flattening may have
+    changed their order, they must not meet within an iteration either; and if a group has changed
+    it, not at all within a vector.
+    """
+    gaps = [iterations * earlier.stride.constant for iterations in leads]
+    return [(gap - later.size + 1, gap + earlier.size - 1) for gap in gaps]
 
 
 def stalls(earlier: Walk, later: Walk, gap: int, lanes: int) -> bool:

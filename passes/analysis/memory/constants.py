@@ -8,6 +8,7 @@ from languages.blocks import forms as b
 from languages.blocks.arithmetic import signed, unsigned
 from languages.blocks.types import FLOATS, SIZE, VECTORS, loaded, zero
 from languages.kit import remembered
+from passes.analysis.memory.addresses import Place
 from passes.analysis.memory.aliasing import aliasing
 from passes.analysis.memory.summaries import summaries
 
@@ -22,6 +23,12 @@ def constant_datum(name: str, unit: b.Unit) -> b.Data | None:
     """One of those. The whole program is analysed only if the datum is ours, and may be written."""
     datum = data_by_name(unit).get(name)
     return datum if datum is None or datum.readonly else constant_data(unit).get(name)
+
+
+def table_at(place: Place, unit: b.Unit) -> b.Data | None:
+    """The constant datum whose address is a term of a place."""
+    names = [atom.name for atom, factor in place.terms if type(atom) is b.Symbol and factor == 1]
+    return constant_datum(names[0], unit) if len(names) == 1 else None
 
 
 @remembered

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import product
 
 from languages.blocks import forms as b
 from languages.blocks.arithmetic import EXTREMES, NEGATED, SHIFTS, SWAPPED
@@ -11,9 +12,17 @@ from languages.blocks.types import SIZE, VECTOR_OF, VECTORS, type_of
 from languages.machine.forms import Imm
 from languages.targets.aarch64.vectors import BINARY, CONVERSION, SHIFT, TEST, UNARY
 from languages.targets.common import INTEGER_ELEMENTS
-from passes.backend.vector_rules import VectorRules, element_of, mask_type
-
-LOW_WORDS = [0, 1, 2, 3, 8, 9, 10, 11]  # The bytes of the low halves of two i64s.
+from passes.backend.vector_rules import (
+    Byte,
+    Picks,
+    VectorRules,
+    element_of,
+    fits,
+    mask_type,
+    places_in,
+    sources_of,
+    zipped,
+)
 
 
 class NeonVectors(VectorRules):
@@ -33,15 +42,13 @@ class NeonVectors(VectorRules):
         sign = "u" if op.startswith("u") else "s"
         if op in SHIFTS:
             return self.shift(op, left, right)
-        if op == "lookup":
-            return self.make("tbl", element, left.type, left, right)
         if op in ("mulh", "umulh"):
             return self.make("uzp2", element, left.type, *self.products(sign, element, left, right))
         if op == "dot" and element == "i32":
             return self.make("addp", element, left.type, *self.products(sign, "i16", left, right))
         if op in ("lowmul", "ulowmul") and element == "i64":
             factors = [self.selector.variable(each) for each in (left, right)]
-            halves = [self.shuffle("i32x2", each, LOW_WORDS) for each in factors]
+            halves = [self.truncated("i32x2", each) for each in factors]
             return self.make(f"{sign}mull", "i32", left.type, *halves)
         if op in EXTREMES and element == "i64":
             return self.select(b.Select(EXTREMES[op], left, right, left, right))
@@ -73,18 +80,25 @@ class NeonVectors(VectorRules):
         if name := CONVERSION.get((op, old, new)):
             return self.make(name, old, type, operand)
         if (op, old, new) == ("ftoi", "f64", "i32"):
-            return self.shuffle(type, self.convert(op, "i64x2", operand), LOW_WORDS)
+            return self.truncated(type, self.convert(op, "i64x2", operand))
         if op not in ("sext", "zext", "itof") or SIZE[old] > SIZE[new]:
             raise self.lacking(op, operand.type)
         doubled = VECTOR_OF[INTEGER_ELEMENTS[SIZE[old].bit_length()], lanes]
         wider = self.convert("zext" if op == "zext" else "sext", doubled, operand)
         return self.convert(op, type, wider)
 
-    def shuffle(self, type: b.Type, operand: b.Var, order: Sequence[int]) -> b.Var:
-        if list(order) == list(range(len(order))):
-            return self.make("mov.low", "i8", type, operand)
-        places = self.constant("i8x16", [*order, *[-1] * (16 - len(order))])
-        return self.make("tbl", "i8", type, operand, places)
+    def shuffle(self, type: b.Type, picks: Picks) -> b.Var:
+        sources = sources_of(picks)
+        if fits(picks, [Byte(sources[0], at) for at in range(16)]):
+            return self.make("mov.low", "i8", type, sources[0])
+        for left, right, element in product(sources, sources, INTEGER_ELEMENTS):
+            for name, pattern in patterns(left, right, SIZE[element]).items():
+                if fits(picks, pattern):
+                    return self.make(name, element, type, left, right)
+        padded = [*picks, *[None] * (16 - len(picks))]
+        orders = [self.constant("i8x16", places_in(each, padded)) for each in sources]
+        parts = [self.make("tbl", "i8", type, *each) for each in zip(sources, orders, strict=True)]
+        return parts[0] if len(parts) == 1 else self.make("orr", "i8", type, *parts)
 
     def mask(self, test: b.Test, left: b.Var, right: b.Var) -> tuple[b.Var, bool]:
         element, is_negated = element_of(left), test in ("ne", "clear")
@@ -109,3 +123,14 @@ class NeonVectors(VectorRules):
     def lane(self, dest: b.Var, vector: b.Var, index: int) -> None:
         element = element_of(vector)
         self.emit(f"{'smov' if SIZE[element] < 4 else 'mov'}.{index}", element, dest, vector)
+
+
+def patterns(left: b.Var, right: b.Var, size: int) -> dict[str, list[Byte]]:
+    """The shuffles that take one instruction."""
+    both = [Byte(each, at) for each in (left, right) for at in range(16)]
+    return {
+        "zip1": zipped(left, right, size, 0),
+        "zip2": zipped(left, right, size, 8),
+        "uzp1": [byte for byte in both if byte.place // size % 2 == 0],
+        "uzp2": [byte for byte in both if byte.place // size % 2 == 1],
+    }

@@ -82,7 +82,7 @@ class Arithmetic(TwoAddressSelector):
         """A 64-bit instruction would extend the mask's sign, and a 32-bit one clears the rest."""
         low = self.variable(b.Convert("trunc", "i32", self.variable(whole)))
         kept = self.variable(b.Binary("and", low, b.Int(mask - (1 << 32), "i32")))
-        self.emit("movl.zext", dest, kept)
+        self.move(dest, kept, "i64")
 
     def multiply(self, dest: b.Var, left: b.Atom, right: b.Atom) -> None:
         s = suffix(dest)

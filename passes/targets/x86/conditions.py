@@ -61,7 +61,7 @@ class Conditions(TwoAddressSelector):
         if dest.type in FLOATS and dest.type == type_of(left):
             return self.select_float(dest, value)
         if (then, otherwise) == (b.Int(1, "i64"), b.Int(0, "i64")):
-            return self.emit("movl.zext", dest, self.variable(b.Compare(test, left, right)))
+            return self.move(dest, self.variable(b.Compare(test, left, right)), "i64")
         if dest.type in FLOATS or (type_of(left) in FLOATS and test in ("eq", "ne")):
             return super().select(dest, value)
         if type_of(left) not in FLOATS and (then == dest or type(then) is not b.Var):

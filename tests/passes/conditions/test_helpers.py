@@ -113,12 +113,6 @@ def test_a_vector_and_a_constant(op, number, last):
     assert code[-1].value.op == last
 
 
-@pytest.mark.parametrize("stride, is_loaded_whole", [(5, True), (4, False)])
-def test_a_whole_load_stays_between_the_first_and_the_last_cell(stride, is_loaded_whole):
-    code = VectorCode(Expander(), Expander())
-    assert bool(code.spaced(b.Address(b.Symbol("a")), stride, "i8x4")) == is_loaded_whole
-
-
 @each_contrast("u = `s + e ~ s if s > e else e`; t = u & 255")
 def test_only_modular_arithmetic_can_be_cut_short_at_the_end(text, is_harmless):
     code = function_of(f"s = n; e = m; {text}").blocks[0].body[2:]

@@ -265,13 +265,13 @@ test_contrast = contrasts({
         ),
         "a load of two recent stores": loop("e = i32[x]; i32[x + `32 ~ 12`] = e; t = s"),
         "wide stores that overlap": loop("`i32[x] = m ~ i64[x] = far`; t = s"),
-        "a guarded load with gaps": seldom("w: i64 = sext i; o = w * `4 ~ 8`; z = @a + o"),
+        "a guarded load with gaps": seldom("w: i64 = sext i; o = w * `8 ~ 20`; z = @a + o"),
         "a guarded load from the frame": seldom("z: i64 = `@a ~ &own`"),
         "a guarded load from anything": seldom("z: i64 = `@a ~ y`"),
         "no reduction": loop("""e = i32[x]; `t = s + e ~ t = s << 1 ~ u = s + e; t = u + s
             ~ u = s + e; t = u if s < 9 else s ~ u = s + e; t = u if 9 < s else s
             ~ u = s + e; t = u if e < 9 else 0 ~ u = s + e; t = 0 if e < 9 else u
-            ~ t = s if s < e else m ~ t = s + e; i32[x] = t`"""),
+            ~ t = s + e; i32[x] = t`"""),
         "a sum of floats": """goto loop(p, `0 ~ 0.0:f32`)
             loop(x, s): e = `i32 ~ f32`[x]; t = s + e; y = x + 4
                 if y ult q goto loop(y, t) else done

@@ -217,11 +217,12 @@ test_contrast = contrasts({
     "vectorize": {
         "a search with gaps": search(step="`4 ~ 8`"),
         "a search of other cells": search("`i32 ~ i16 ~ volatile i32`[x]"),
-        "a search of unknown memory": search(start="`@a ~ p ~ &own`"),
+        "a search of unknown memory": search(start="`@a ~ p`"),
         "a search with an effect": search(work="`z = n ~ i32[@b] = e`"),
         "a search that carries a value": search(carried="`s ~ e`"),
-        "a search with a branch": search(work="` ~ if e == 5 goto on else latch\non:` z = n"),
-        "a search for what may be unset": search(before="u = 1 << `3 ~ m`", work="z = u"),
+        "a search for what may be unset": search(
+            before="u = 1 << `3 ~ m`", work="if e == u goto done else on\non: z = n"
+        ),
         "a total that is seen before it is cut": """goto loop(p, n)
             loop(x, s): e = u16[x]; u = s + e; t = u & 255; u16[x] = `e ~ t`; y = x + 2
                 if y ult q goto loop(y, t) else done

@@ -92,7 +92,7 @@ test_contrast = contrasts({
         for op in ("<<", ">>", "shr")
     },
     "pack-statements": {
-        "unlike operations": packable("`y - k ~ y + k ~ k - y`"),
+        "unlike operations": packable("`y - k ~ y * k ~ k - y`"),
         "loads that are not side by side": packable(load="f64[`p + 8 ~ p + 16 ~ q + 8`]"),
         "a volatile load": packable(first="`f64 ~ volatile f64`"),
         "a volatile store": packable(store="`f64 ~ volatile f64`[p + 8]"),

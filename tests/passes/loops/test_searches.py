@@ -1,4 +1,4 @@
-"""A search ends at the same cell with vectors, wherever that lies in a group or in its array."""
+"""Skimming finds the same busy iterations, wherever they lie in a group or in their array."""
 
 import pytest
 
@@ -10,14 +10,21 @@ SKIMMED = {
     "two arrays": "while (i <= n && a[i] == b[i + 1]) i = i + 1;",
     "two tests": "while (1) { i = i + 1; if (i == n + 1 || a[i] > 3 || b[i] == x) break; }",
     "a NaN": "f[at] = 0.0 / f[0]; f[98] = 9; while (f[i] <= 2.5) i = i + 1;",
+    "two directions": "while (i < n && a[i] == b[98 - i]) i = i + 1;",
+    "a test in some iterations": "while (i < n) { if (b[i] && a[i] == x) break; i = i + 1; }",
+    "a frame": "int c[99]; while (k <= at) { c[k] = k; k = k + 1; } while (c[i] < at) i = i + 1;",
+    "the greatest": "int m = 0; while (i < n) { if (a[i] > m) { m = a[i]; k = i; } i = i + 1; }",
+    "the greatest's place": "while (i < n) { if (a[i] > a[k]) k = i; i = i + 1; }",
+    "a rare store": """while (i < n) { if (a[i] == x) { a[i + 1] = x * (i % 5 > 0); k = k + 1; }
+                                       i = i + 1; }""",
+    "a rare call": "while (i < n) { if (a[i] + i > 99) putint(i); i = i + 1; }",
 }
 PLAIN = {
     "a store": "while (i < n && a[i] != x) { b[i] = 1; i = i + 1; } k = b[n];",
     "a sum": "while (i < n && a[i] != x) { k = k + i * i; i = i + 1; }",
     "a stride": "while (i < n && a[i] != x) i = i + 2;",
-    "two directions": "while (i < n && a[i] == b[98 - i]) i = i + 1;",
-    "a test in some iterations": "while (i < n) { if (b[i] && a[i] == x) break; i = i + 1; }",
-    "a frame": "int c[99]; while (k <= at) { c[k] = k; k = k + 1; } while (c[i] < at) i = i + 1;",
+    "an index": "while (i < n && a[b[i]] != x) i = i + 1;",
+    "a guarded cell": "k = -1; while (i < n) { if (k < 0 || a[i] > a[k]) k = i; i = i + 1; }",
 }
 
 
@@ -44,3 +51,24 @@ def test_a_counter_that_is_wider_than_an_address(effect):
               int main() { long long i = 0, bound = n; a[70] = 1;
                            while (i < bound && !a[i]) i++; return i; }"""
     assert "skim" in effect("vectorize", text, "", lang="c", target="x86-32").text
+
+
+@pytest.mark.parametrize("target", ["x86-64", "x86-32", "aarch64"])
+@pytest.mark.parametrize(
+    "cell, test",
+    [
+        ("signed char", "a[i] > best"),
+        ("unsigned short", "a[n - i] > best"),
+        ("float", "a[2 * i] * a[2 * i + 1] > best"),
+        ("double", "a[i] * a[i] * 0.001 > best"),
+    ],
+)
+def test_cells_of_every_kind(effect, cell, test, target):
+    text = f"""int printf(const char *, ...); volatile int size = 300;
+        int main() {{
+            {cell} a[700], best = 0; int n = size;
+            for (int i = 0; i < 700; i++) a[i] = i % 61 == 60 ? i * 131 : i % 3;
+            for (int i = 0; i < n; i++) if ({test}) {{ best = {test.split(">")[0]}; a[699] = i; }}
+            printf("%d %d", (int)best, (int)a[699]); return 0;
+        }}"""
+    assert "skim" in effect("vectorize", text, "", lang="c", target=target).text

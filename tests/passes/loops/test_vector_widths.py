@@ -30,7 +30,7 @@ BODIES = {
     "x = f64[r]; y = f64[r-]; z = x if x < y else y; f64[c] = z": "f64x2",
     "x = f64[r]; y = i32[a]; z = y if x < 0.5 else 7; i32[c] = z": "i32x2",
     "x = i32[a]; y = x * 3; u: f64 = itof m; z = x if u < 0.5 else y; i32[c] = z": "i32x2",
-    "x = f64[r-]; y = i32[a]; z = x if y ult m else 0.0; f64[c] = z": "reversed_lanes",
+    "x = f64[r-]; y = i32[a]; z = x if y ult m else 0.0; f64[c] = z": "shuffle",
     "x = u8[a]; y = u8[b-]; z = x + y; u = z ^ i; i8[c] = u": "i8x16",
     "x = u8[a]; y = u8[b]; z = x if x > y else y; u = z >> 3; i8[c] = u": "i8x16",
     "x = i8[a]; y = x >> 2; z = x < m; u = y + z; i8[c] = u": "x4",
@@ -45,8 +45,8 @@ BODIES = {
     "x = u16[a]; y = i16[b]; z = x * y; u = z >> 15; i16[c] = u": "i32x4",
     "x = i32[a]; y = x >> m; z = x rotr 7; u = y + z; i8[c] = u": "i8x4",
     "x = u8[a]; y = x + 200; z = y if x < 99 else x; i8[c] = z; u = u8[c]; s2 = s + u": "i8x16",
-    "x = u8[a3]; y = i8[b-2]; z = x + y; u = z >> 1; i8[c] = u": "lookup",
-    "x = i16[a3]; i16[c-] = x": "lookup",
+    "x = u8[a3]; y = i8[b-2]; z = x + y; u = z >> 1; i8[c] = u": "shuffle",
+    "x = i16[a3]; i16[c-] = x": "shuffle",
     "x = u8[a]; s2 = s + x": "i8x16",
     "x = u8[a]; y = u8[b]; d = x - y; e = neg d; z = e if d < 0 else d; s2 = s + z": "distance",
     "x = u8[a]; y = u8[b]; d = x - y; e = y - x; z = d if d > 0 else e; i8[c] = z": "i8x16",
@@ -192,7 +192,8 @@ def test_a_store_is_made_in_skipped_lanes_only_if_nothing_can_tell(
         clear: {kind}[p] = 0
         latch: j = i + 1; q = p + {SIZE[kind]}; if j < n goto loop(j, q) else done
         done: return 0""")
-    assert ("role=fast" in SSA.show(PASSES["vectorize"](before))) == is_vectorized
+    stores = re.findall(r"x\d+\[.*\] =", SSA.show(PASSES["vectorize"](before)))
+    assert bool(stores) == is_vectorized
 
 
 def straight(lane, between="", lanes=4, size=4):
