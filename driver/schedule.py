@@ -55,7 +55,8 @@ FULL = {
 }
 # What follows the last clean-up at -O2, which would undo some of it.
 TOWARD_THE_MACHINE = """remove-unused-symbols choose-conventions tabulate-switches tabulate-bits
-    pair-divisions fold-addresses eliminate-dead-code multiply-by-shifting sink-code"""
+    pair-divisions fold-addresses eliminate-dead-code multiply-by-shifting sink-code
+    anchor-globals"""
 
 # This before that, and why. A plain name is a pass's first run, and `NAME.last` its last.
 ORDER = [
@@ -119,6 +120,7 @@ ORDER = [
     ("remove-unused-symbols.last", "tabulate-bits", "it too makes tables"),
     ("tabulate-bits", "eliminate-dead-code.last", "it leaves the steps that it replaces"),
     ("tabulate-switches", "sink-code", "code that sank among the tests would hide the switch"),
+    ("propagate-copies.last", "anchor-globals", "it would put the symbol back"),
     ("reduce-strength", "fold-addresses", "it steps addresses that have no index"),
     ("reassociate.last", "fold-addresses", "it would take an indexed address apart"),
     ("fold-addresses", "multiply-by-shifting", "a scale is read from a product"),
@@ -129,7 +131,7 @@ ONLY_FOR_C = (
     *("pack-statements", "separate-accesses", "recognize-idioms", "simplify-formats"),
     *("hide-functions", "expand-library-calls", "unpack-structs", "expand-copies"),
     *("combine-bytes", "eliminate-dead-bits", "cut-dead-ends", "thread-states", "count-bits"),
-    *("flatten-varargs", "reroll", "tabulate-bits"),
+    *("flatten-varargs", "reroll", "tabulate-bits", "anchor-globals"),
 )
 
 

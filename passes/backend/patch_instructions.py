@@ -25,7 +25,7 @@ from languages.machine.effects import effect
 from languages.machine.flow import liveness
 from languages.machine.forms import BasicBlock, Home, Instr, Mem, Procedure, Reg
 from languages.machine.legality import accepts, is_legal
-from languages.machine.opcodes import Rule, bank_of, same
+from languages.machine.opcodes import Opcode, Rule, bank_of, same
 from languages.machine.operands import homes, instructions, map_blocks
 from languages.machine.promises import borrows_fairly
 from languages.targets import target_record
@@ -59,6 +59,8 @@ class Patcher:
                     orphan = instr.comment
                     continue
                 instr = self.as_load_or_store(instr)
+            elif takes_low_lanes(opcodes[instr.op]) and instr.args[0] == instr.args[1]:
+                continue
             if not is_legal(instr, opcodes[instr.op]):
                 illegal.add(len(body))
             body.append(instr)
@@ -96,9 +98,7 @@ class Patcher:
                 args[number] = self.through_scratch(arg, rule)
             elif type(arg) is Home:
                 memory_is_taken = True
-        opcode = self.target.opcodes[instr.op]
-        takes_low_lanes = opcode.meaning is same and opcode.operands[0].kind in VECTORS
-        is_idle = (opcode.move or takes_low_lanes) and args[0] == args[1]
+        is_idle = self.target.opcodes[instr.op].move and args[0] == args[1]
         middle = [] if is_idle else [instr.set(args=args, comment="")]
         first, *rest = [*self.before, *middle, *self.after]
         return [first.set(comment=instr.comment), *rest]
@@ -157,3 +157,7 @@ class Patcher:
         opcodes = [self.target.opcodes[instr.op] for instr in instructions(self.procedure)]
         kinds = [rule.kind for each in opcodes for rule in each.operands if rule.kind in VECTORS]
         return loaded(max(["f64", *sorted(filter(None, kinds))], key=SIZE.__getitem__))
+
+
+def takes_low_lanes(opcode: Opcode) -> bool:
+    return opcode.meaning is same and opcode.operands[0].kind in VECTORS

@@ -23,11 +23,12 @@ from typing import NamedTuple
 
 from languages.blocks import forms as b
 from languages.blocks.builder import temporary
-from languages.blocks.types import loaded
+from languages.blocks.types import SIZE, loaded
 from passes.analysis.flow.effects import access, is_removable_or_store
 from passes.analysis.loops.counting import CountedLoop
 from passes.analysis.loops.walks import Walk, exact_walk, may_conflict
 from passes.analysis.memory.addresses import are_apart, may_overlap
+from passes.editing.emitting import as_loaded
 from passes.editing.expander import Expander
 from passes.editing.loop_edits import carrying, restarted
 from passes.editing.loop_optimization import loop_optimization
@@ -46,7 +47,7 @@ class Feed(NamedTuple):
 def carry_stores(loop: CountedLoop) -> list[b.Block] | None:
     if b.Store not in map(type, loop.statements):
         return None
-    setup, replaced = Expander(), []
+    setup, replaced = Expander(), dict[b.Stmt, b.Stmt]()
     firsts: list[b.Atom] = []
     nexts: dict[b.Var, b.Atom] = {}
     stores: list[b.Store] = []
@@ -58,26 +59,23 @@ def carry_stores(loop: CountedLoop) -> list[b.Block] | None:
         if any(may_conflict(load, store, loop.memory) for store in stores):
             continue
         if (walk := exact_walk(loop, load)) and (feed := feeding(walk, loop)):
-            queue = [
-                stmt.dest,
-                *[temporary(stmt.dest.type, "queue") for _ in range(feed.delay - 1)],
-            ]
+            queue = [temporary(stmt.dest.type, "queue") for _ in range(feed.delay)]
             nexts.update(zip(queue, [*queue[1:], feed.value], strict=True))
             for ahead in range(feed.delay):
                 address = b.Address(setup.value(walk.first), ahead * walk.stride.constant)
                 firsts.append(setup.let(load.set(address=address)))
-            replaced.append(stmt)
+            replaced[stmt] = stmt.set(value=as_loaded(queue[0], load.kind))
     if not replaced:
         return None
     header, *rest = carrying(loop, nexts)
-    header = header.set(body=[stmt for stmt in header.body if stmt not in replaced])
+    header = header.set(body=[replaced.get(stmt, stmt) for stmt in header.body])
     return restarted(loop, setup, [*loop.starts.values(), *firsts], [header, *rest])
 
 
 def feeding(walk: Walk, loop: CountedLoop) -> Feed | None:
     """What was last stored in the cell that a load is about to read."""
     load, stride = walk.access, walk.stride.number
-    if load.kind != loaded(load.kind) or load.kind == "value":
+    if load.kind == "value":
         return None
     if stride == 0:
         return last_stored(walk, loop)
@@ -91,7 +89,7 @@ def feeding(walk: Walk, loop: CountedLoop) -> Feed | None:
                 continue
             if type(stmt) is b.Store and are_apart(stmt.address.zone, read.zone):
                 continue
-            if type(stmt) is not b.Store or stmt.volatile or stmt.kind != load.kind:
+            if type(stmt) is not b.Store or stmt.volatile or not are_alike(stmt, load):
                 return None
             written = loop.place(stmt)
             delay, excess = divmod(written.start - read.start, stride)
@@ -117,6 +115,11 @@ def last_stored(walk: Walk, loop: CountedLoop) -> Feed | None:
         if type(stmt) is not b.Store or stmt.volatile:
             return None
         if may_overlap(loop.place(stmt), read):
-            is_same = stmt.kind == load.kind and loop.place(stmt) == read
+            is_same = are_alike(stmt, load) and loop.place(stmt) == read
             return Feed(stmt.value, 1) if is_same and loop.runs_every_iteration(label) else None
     return None
+
+
+def are_alike(store: b.Store, load: b.Load | b.Store) -> bool:
+    """They differ at most in the sign of a narrow cell."""
+    return SIZE[store.kind] == SIZE[load.kind] and loaded(store.kind) == loaded(load.kind)

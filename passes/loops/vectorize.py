@@ -31,7 +31,7 @@ from languages.blocks.operands import map_atoms, reads, substitute
 from languages.blocks.types import FLOATS, type_of
 from languages.kit import here
 from passes.analysis.loops.counting import CountedLoop
-from passes.analysis.loops.flattening import flattened
+from passes.analysis.loops.flattening import Flat, flattened
 from passes.analysis.loops.formulas import Check
 from passes.analysis.loops.interleaving import Group, groups_in
 from passes.analysis.loops.vector_costs import cost, cost_of, vector_bytes
@@ -46,7 +46,7 @@ from passes.editing.weaving import Weaving
 from passes.editing.widening import Widening, first_value, put_back
 
 LARGEST_BODY = 200
-SHORT_BODY = 12  # One of this size is written out twice.
+SHORT_BODY = 12
 LEAST_ITERATIONS = 8  # Fewer do not repay the tests and the remainder.
 LEAST_SAVING = 0.25
 LOOP_OVERHEAD = 1  # What counting and branching cost, beside a plain instruction.
@@ -77,8 +77,7 @@ def widened(plan: Plan) -> list[b.Block] | None:
 def vectorized(plan: Plan, lanes: int, checks: list[Check]) -> list[b.Block] | None:
     """None if the vectors, once they are written, turn out not to save enough."""
     flat, loop = plan.flat, plan.flat.loop
-    is_doubled = len(flat.code) <= SHORT_BODY and not loop.is_shorter_than(8 * lanes)
-    fast = FastLoop(loop, flat.count, 2 * lanes if is_doubled else lanes)
+    fast = FastLoop(loop, flat.count, copies(flat, lanes) * lanes)
     # What is carried, between the loops. Each is assigned in several places, until SSA is repaired.
     running = {p: temporary(p.type, p.name) for p in flat.carried if p not in flat.cells}
     fast.setup += [b.Assign(var, loop.starts[param]) for param, var in running.items()]
@@ -92,6 +91,15 @@ def vectorized(plan: Plan, lanes: int, checks: list[Check]) -> list[b.Block] | N
     if size := epilogue_size(plan, fast.size):
         Writer(plan, fast.add_epilogue(size), min(lanes, size), running).write()
     return fast.finish(flat.left_behind(running), checks)
+
+
+def copies(flat: Flat, lanes: int) -> int:
+    """A short body is written out twice; or up to four times, if that leaves no loop."""
+    if len(flat.code) > SHORT_BODY:
+        return 1
+    if (repeats := flat.count.repeats.number) is not None and (repeats + 1) // lanes in (2, 4):
+        return (repeats + 1) // lanes
+    return 1 if flat.loop.is_shorter_than(8 * lanes) else 2
 
 
 def skipped(loop: CountedLoop) -> float:
@@ -112,7 +120,7 @@ def epilogue_size(plan: Plan, size: int) -> int | None:
 
 
 class Writer(Widening):
-    """A fast loop's body, which does a group of iterations: one vector of them, or two.
+    """A fast loop's body, which does a group of iterations: one vector of them, or a few.
 
     In its methods, `first` is the vector's first iteration, counted from the start of its group.
     """

@@ -50,10 +50,14 @@ def guess_remainders(function: b.Function) -> b.Function:
 
 
 def modular_sum(expr: b.Expr, function: b.Function) -> tuple[b.Atom, b.Atom] | None:
-    """The dividend and the modulus, if the dividend is a sum and neither of its terms a product."""
+    """The dividend and the modulus, if the dividend is a sum and none of its terms a product."""
 
-    def is_product(atom: b.Atom) -> bool:
-        return getattr(definition(atom, function), "op", None) == "mul"
+    def is_product(atom: b.Atom, depth: int = 3) -> bool:
+        match definition(atom, function):
+            case b.Binary("add", x, y) if depth:
+                return is_product(x, depth - 1) or is_product(y, depth - 1)
+            case made:
+                return getattr(made, "op", None) == "mul"
 
     if type(expr) is not b.Binary or expr.op != "rem" or type_of(expr) not in ("i32", "i64"):
         return None
@@ -63,7 +67,7 @@ def modular_sum(expr: b.Expr, function: b.Function) -> tuple[b.Atom, b.Atom] | N
     if not possibly_unset(function).isdisjoint(reads(expr)):
         return None  # It may have been speculated, and nothing may branch on what is unset.
     match definition(expr.left, function):
-        case b.Binary("add", x, y) if not is_product(x) and not is_product(y):
+        case b.Binary("add") if not is_product(expr.left):
             return expr.left, modulus
         case b.Binary("mul", _, b.Int(2)):
             return expr.left, modulus

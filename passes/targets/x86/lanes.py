@@ -106,20 +106,22 @@ class X86Lanes(VectorRules):
     def blended(self, type: b.Type, picks: Picks) -> b.Var:
         """Each vector puts its own bytes in place. If there are several, those are whole words."""
         first, *others = sources_of(picks)
-        result = self.permuted(first, places_in(first, picks))
+        result = self.permuted(first, places_in(first, picks), None if others else type)
         for vector in others:
             places = places_in(vector, picks)
             own = sum([1 << word for word, at in enumerate(grouped(places, 4) or ()) if at >= 0])
             result = self.mix("blendps", result, self.permuted(vector, places), Imm(own))
         return self.low_part(type, result)
 
-    def permuted(self, vector: b.Var, places: Sequence[int]) -> b.Var:
+    def permuted(self, vector: b.Var, places: Sequence[int], wanted: b.Type | None = None) -> b.Var:
+        """The result fills a register, or is of the `wanted` type."""
         if all(place in (-1, at) for at, place in enumerate(places)):
             return vector
         both = either_half([Byte(vector, place) if place >= 0 else None for place in places])
         stays = all(place < 0 or place // HALF == at // HALF for at, place in enumerate(places))
         if stays and both and (words := grouped(places_in(vector, both), 4)):
-            return self.make("pshufd", filling("i32", len(places)), vector, two_bits_each(words))
+            type = wanted or filling("i32", len(places))
+            return self.make("pshufd", type, vector, two_bits_each(words))
         if stays:
             return self.by_table(vector, places)
         if pairs := grouped(places, 8):
