@@ -23,8 +23,9 @@ quicksort's partition, and only for as long as its data proves unpredictable.
         if x != 0 goto loop(count) else done
     done: call @use(&kept)
 
-Two other kinds of arm need no scratch: those that each load a field of one node, as a search tree's
-do, and one that exchanges the two cells that were compared (see `editing/exchanges`).
+Two other kinds of arm need no scratch: those that are alike but for their operands, as a search
+tree's are (see `editing/melding`), and one that exchanges the two cells that were compared (see
+`editing/exchanges`). Where two tests tell less from equal from greater, equality is tested first.
 """
 
 from __future__ import annotations
@@ -34,20 +35,21 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from languages.blocks import forms as b
+from languages.blocks.arithmetic import SWAPPED, comparison
 from languages.blocks.builder import temporary
 from languages.blocks.flow import blocks_by_label, graph
 from languages.blocks.operands import atoms, jumps, substitute
 from languages.blocks.types import FLOATS, INTEGERS, SIZE, type_of
 from languages.kit import fresh, here
 from passes.analysis.flow.clusters import bound_for_tables
-from passes.analysis.flow.definitions import defined_in, in_order
+from passes.analysis.flow.definitions import defined_in, in_order, incoming
 from passes.analysis.flow.effects import access, in_heap, is_speculable, pinned, with_address
-from passes.analysis.loops.lateness import EARLY, rank
 from passes.analysis.loops.prediction import find_filter, is_paced_by_test, is_predictable
 from passes.editing.cloning import rename_statements
 from passes.editing.edits import with_blocks
 from passes.editing.emitting import Code
 from passes.editing.exchanges import with_exchanges_selected
+from passes.editing.melding import melded
 from passes.editing.optimization import informed_optimization
 from passes.editing.repair import repair_ssa
 from passes.editing.selecting import has_conditional_move
@@ -57,6 +59,9 @@ BUDGET = 12  # For both arms and the selections, in additions.
 COSTS = {"mul": 2, "div": 5, "rem": 6, "udiv": 4, "urem": 5, "sqrt": 5}
 MOST_ACCESSES = 3
 READ, WRITTEN = 0, 8  # Places in the scratch. They differ so that no load waits for a store.
+ORDERS = {"lt", "le", "gt", "ge", "ult", "ule", "ugt", "uge"}
+
+Blocks = dict[str, b.Block]
 
 
 class Arm(NamedTuple):
@@ -82,27 +87,74 @@ def convert_ifs(function: b.Function, unit: b.Unit) -> b.Function:
     for block in reversed(in_order(function)):  # Inner ones first.
         if type(block.end) is b.Branch and not is_better_kept(block, function):
             here.at = block.end.at
-            ways = [arms(jump, block, blocks, function) for jump in jumps(block.end)]
-            for yes, no in itertools.product(*ways):
-                if yes.destination and yes.destination == no.destination:
-                    ends = [arm.end for arm in (yes, no) if type(arm.end) is b.Jump]
-                    if not (ends and is_paced_by_test(block, ends, function)):
-                        blocks[block.label] = converted(block, yes, no) or block
-                    break
+            if new := without_branch(block, blocks, function):
+                blocks[block.label] = new
+            elif three_ways := with_equality_first(block, blocks, function):
+                first, second = three_ways
+                if new := without_branch(second, blocks, function):
+                    blocks |= {first.label: first, second.label: new}
     return with_blocks(function, blocks.values())
+
+
+def without_branch(head: b.Block, blocks: Blocks, function: b.Function) -> b.Block | None:
+    assert type(head.end) is b.Branch
+    for yes, no in itertools.product(*[arms(x, head, blocks, function) for x in jumps(head.end)]):
+        if yes.destination and yes.destination == no.destination:
+            ends = [arm.end for arm in (yes, no) if type(arm.end) is b.Jump]
+            is_paced = ends and is_paced_by_test(head, ends, function)
+            return None if is_paced else converted(head, yes, no)
+    one, other = (blocks[jump.label] for jump in jumps(head.end))
+    if one is other or not all(is_own_arm(each, head, function) for each in (one, other)):
+        return None
+    # A load would wait too long for a test of floats.
+    can_select = has_conditional_move() and type_of(head.end.left) in INTEGERS
+    return melded(head, one, other, function) if can_select and not pinned(function) else None
+
+
+def is_own_arm(block: b.Block, head: b.Block, function: b.Function) -> bool:
+    return len(incoming(function)[block.label]) == 1 and block.cold <= head.cold
+
+
+def with_equality_first(
+    head: b.Block, blocks: Blocks, function: b.Function
+) -> tuple[b.Block, b.Block] | None:
+    """A test for less and one for greater, as a test for equal and then one for less."""
+    assert type(first := head.end) is b.Branch
+    for onward in jumps(first) if type_of(first.left) in INTEGERS else ():
+        middle = blocks[onward.label]
+        if type(second := middle.end) is not b.Branch or middle.body or middle.params:
+            continue
+        if (second.left, second.right) == (first.right, first.left):
+            second = second.set(test=SWAPPED[second.test], left=first.left, right=first.right)
+        is_signed_alike = first.test.startswith("u") == second.test.startswith("u")
+        if (second.left, second.right) != (first.left, first.right) or not is_signed_alike:
+            continue
+        if {first.test, second.test} <= ORDERS and is_own_arm(middle, head, function):
+            ways = [way_for(first, number) for number in (0, 1, 2)]
+            ways = [way_for(second, n) if way is onward else way for n, way in enumerate(ways)]
+            less, equal, greater = ways
+            if less is not equal is not greater:
+                order = first.set(test="ult" if first.test[0] == "u" else "lt")
+                equality = first.set(test="eq", then=equal, otherwise=onward)
+                return head.set(end=equality), middle.set(
+                    end=order.set(then=less, otherwise=greater)
+                )
+    return None
+
+
+def way_for(branch: b.Branch, left: int) -> b.Jump:
+    """Where it goes if it compares that number with 1."""
+    return branch.then if comparison(branch.test, "i32")(left, 1) else branch.otherwise
 
 
 def is_better_kept(block: b.Block, function: b.Function) -> bool:
     return is_predictable(block, function) or block.label in bound_for_tables(function)
 
 
-def arms(
-    jump: b.Jump, head: b.Block, blocks: dict[str, b.Block], function: b.Function
-) -> list[Arm]:
+def arms(jump: b.Jump, head: b.Block, blocks: Blocks, function: b.Function) -> list[Arm]:
     """A jump may lead straight to the join, or to a block that can run in any case."""
     block = blocks[jump.label]
     is_short = len(block.body) <= BUDGET and all(map(is_speculable, block.body))
-    is_short = is_short or is_of_node(field(block), block, function)
     if not is_short or block.cold > head.cold or graph(function).is_reentered(block.label):
         return [Arm(None, jump)]
     if any(var.name in pinned(function) for var in defined_in(block)):
@@ -113,11 +165,7 @@ def arms(
 def converted(block: b.Block, yes: Arm, no: Arm) -> b.Block | None:
     branch, code, results = block.end, Code(), []
     assert type(branch) is b.Branch
-    fields = field(yes.block), field(no.block)
-    loaded = either_field(branch, *fields, code) if any(fields) else None
-    if any(fields) and not loaded:
-        return None
-    for then, otherwise in zip(run(yes, loaded, code), run(no, loaded, code), strict=True):
+    for then, otherwise in zip(run(yes, code), run(no, code), strict=True):
         if then == otherwise:
             results.append(then)
         elif type_of(then) in INTEGERS or type_of(branch.left) == type_of(then) in FLOATS:
@@ -133,41 +181,15 @@ def converted(block: b.Block, yes: Arm, no: Arm) -> b.Block | None:
     return block.set(body=[*block.body, *code], end=end)
 
 
-def field(block: b.Block | None) -> b.Load | None:
-    """The plain load that is all that an arm does."""
-    load = access(block.body[0]) if block and len(block.body) == 1 and not block.params else None
-    return load if type(load) is b.Load and can_divert(load) else None
-
-
-def is_of_node(load: b.Load | None, block: b.Block, function: b.Function) -> bool:
-    """It does not move along with a counter, as a load that vectors could make does."""
-    if load is None or not graph(function).depth(block.label):
-        return load is not None
-    return rank(load.address.base, function).lateness != EARLY
-
-
-def either_field(
-    branch: b.Branch, yes: b.Load | None, no: b.Load | None, code: Code
-) -> b.Var | None:
-    """One load for `node->left` or `node->right`, whichever the test chooses."""
-    if not yes or not no or yes.set(address=yes.address.set(offset=no.address.offset)) != no:
-        return None
-    if type_of(branch.left) in FLOATS:  # The load would wait too long for the test.
-        return None
-    places = [code.op("add", each.address.base, each.address.offset) for each in (yes, no)]
-    chosen = code.let(b.Select(branch.test, branch.left, branch.right, *places))
-    return code.let(yes.set(address=yes.address.set(base=chosen, offset=0)))
-
-
-def run(arm: Arm, loaded: b.Var | None, code: Code) -> Sequence[b.Atom]:
-    """Append an arm's statements, but none twice or `loaded`, and return what it passes on."""
+def run(arm: Arm, code: Code) -> Sequence[b.Atom]:
+    """Append an arm's statements, but none twice, and return what it passes on."""
     if arm.block is None:
         return arm.jump.args
     values = {param.name: arg for param, arg in zip(arm.block.params, arm.jump.args, strict=True)}
     for stmt in arm.block.body:
         assert type(stmt) is b.Assign
         earlier = {(s.value, s.dest.type): s.dest for s in code if type(s) is b.Assign}
-        if same := loaded or earlier.get((substitute(stmt.value, values), stmt.dest.type)):
+        if same := earlier.get((substitute(stmt.value, values), stmt.dest.type)):
             values[stmt.dest.name] = same
         else:
             code += rename_statements([stmt], values)

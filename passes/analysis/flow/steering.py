@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 from languages.blocks import forms as b
 from languages.blocks.arithmetic import DIVISIONS
 from languages.blocks.flow import graph
@@ -12,6 +14,8 @@ from passes.analysis.flow.definitions import in_order
 from passes.analysis.flow.effects import is_arithmetic
 from passes.analysis.memory.storage import BLOCK_FUNCTIONS
 
+STRIDED = 4  # So many subscripts that are made of one parameter alone, as in `d[3 * step]`.
+
 
 def steering_parameters(calls: CallGraph) -> dict[str, set[int]]:
     """For each private function, their positions."""
@@ -20,17 +24,25 @@ def steering_parameters(calls: CallGraph) -> dict[str, set[int]]:
         function, found[name] = calls.functions[name], set()
         has_work = bool(graph(function).loops) or name in calls.recursive
         origin = {param.name: position for position, param in enumerate(function.params)}
+        strides = Counter[int]()
         for stmt in [stmt for block in in_order(function) for stmt in contents(block)]:
             if origin.keys().isdisjoint(names := reads(stmt)):
                 continue
             if type(stmt) is b.Assign and is_arithmetic(stmt) and len(names) == 1:
                 origin[stmt.dest.name] = origin[names[0]]
             operands = deciding_operands(stmt) if has_work or type(stmt) is b.Call else []
+            if type(stmt) is b.Assign and is_subscript(stmt.value):
+                strides.update([origin[name] for name in names if name in origin])
             if type(stmt) is b.Call:  # A wrapper is steered by what it hands on.
                 operands += [stmt.callee, *[stmt.args[n] for n in found.get(called(stmt), ())]]
             steered = [x.name for x in operands if type(x) is b.Var and x.name in origin]
             found[name].update([origin[each] for each in steered])
+        found[name].update([position for position, count in strides.items() if count >= STRIDED])
     return found
+
+
+def is_subscript(value: b.Expr) -> bool:
+    return type(value) is b.Convert and value.subscript
 
 
 def deciding_operands(stmt: b.Stmt | b.End) -> list[b.Atom]:
