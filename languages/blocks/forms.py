@@ -185,9 +185,15 @@ class Shuffle(Expr):
 
 
 class Load(Expr):
+    """A `link` is a member of a struct that points to another of its type.
+
+    Where two links lie side by side, either may be loaded if the other is.
+    """
+
     kind: Kind
     address: Address
     volatile: bool = False
+    link: bool = False
 
 
 class Checked(Expr):

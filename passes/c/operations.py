@@ -19,6 +19,7 @@ from languages.c.type_rules import signature_of, type_of
 from languages.c.types import (
     BOOL,
     Floating,
+    Struct,
     Type,
     is_signed,
     size_of,
@@ -123,7 +124,7 @@ class Operations:
                 return b.Binary(operator(expr.op, own), self.atom(expr.left), right)
             case c.Deref():
                 kind, address, volatile = self.access(expr.pointer)
-                return b.Load(kind, address, volatile)
+                return b.Load(kind, address, volatile, is_link(expr.pointer))
             case c.Cast(wanted, operand, subscript):
                 result = self.converted(self.atom(operand), type_of(operand), wanted)
                 is_sext = type(result) is b.Convert and result.op == "sext"
@@ -202,3 +203,13 @@ def operator(op: str, type: Type) -> Any:
 def final(name: str) -> str:
     """With a suffix, a variable cannot be mistaken for a register."""
     return name if "." in name else fresh(name)
+
+
+def is_link(pointer: c.Expr) -> bool:
+    """It leads to a member of a struct, which points to another struct of that type."""
+    if type(pointer) is not c.Offset or type(pointer.bytes) is not c.Int:
+        return False
+    member = getattr(pointer.type, "target", None)
+    ends = [getattr(each, "target", None) for each in (type_of(pointer.base), member)]
+    tags = [each.tag for each in ends if isinstance(each, Struct) and each.keyword == "struct"]
+    return len(tags) == 2 and tags[0] == tags[1]

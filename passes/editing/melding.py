@@ -3,8 +3,8 @@
     if (k < n->key) n->left = insert(n->left, k);        p = k < n->key ? &n->left : &n->right;
     else n->right = insert(n->right, k);           =>    *p = insert(*p, k);
 
-Nothing runs that would not have run. This is branch fusion (Coutinho and others, "Divergence
-Analysis and Optimizations", 2011).
+Nothing runs that would not have run, but that two neighbouring links are both loaded. This is
+branch fusion (Coutinho and others, "Divergence Analysis and Optimizations", 2011).
 """
 
 from __future__ import annotations
@@ -66,9 +66,17 @@ class Melding:
         if not can_meld(one, other, self.function):
             raise Unlike
         if (reached := access(one)) and (second := access(other)):
+            if are_neighbours(reached, substitute(second, self.renamed)):
+                return self.both_links(one, other)
             address = self.address(reached.address, substitute(second.address, self.renamed))
             one, other = with_address(one, address), with_address(other, address)
         return self.operands(one, other)
+
+    def both_links(self, one: b.Stmt, other: b.Stmt) -> b.Stmt:
+        """Neither load has to wait for the test."""
+        assert type(one) is b.Assign and type(other) is b.Assign
+        links = [self.code.let(substitute(each.value, self.renamed)) for each in (one, other)]
+        return one.set(value=self.either(*links))
 
     def address(self, one: b.Address, other: b.Address) -> b.Address:
         if one == other:
@@ -98,6 +106,14 @@ class Melding:
             raise Unlike
         branch = self.branch
         return self.code.atom(b.Select(branch.test, branch.left, branch.right, one, other))
+
+
+def are_neighbours(one: b.Load | b.Store, other: b.Load | b.Store) -> bool:
+    if type(one) is not b.Load or type(other) is not b.Load or not one.link:
+        return False
+    gap = other.address.offset - one.address.offset
+    moved = one.set(address=one.address.set(offset=other.address.offset))
+    return abs(gap) == SIZE[one.kind] and moved == other
 
 
 def can_meld(one: b.Stmt, other: b.Stmt, function: b.Function) -> bool:

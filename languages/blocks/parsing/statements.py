@@ -129,10 +129,14 @@ class StatementReader(WordReader):
         return b.Binary(op, first, second)
 
     def is_at_access(self) -> bool:
-        return self.next.kind == "volatile" or self.ahead(1).kind == "["
+        return self.next.kind == "volatile" or self.is_at_link() or self.ahead(1).kind == "["
+
+    def is_at_link(self) -> bool:
+        return self.next.text == "link" and self.ahead(1).text in KINDS
 
     def access(self) -> b.Load:
         volatile = bool(self.accept("volatile"))
+        link = self.is_at_link() and bool(self.take())
         kind = self.one_of(KINDS, f"a kind of access ({', '.join(KINDS)})")
         self.expect("[")
         base, index, scale, offset = self.atom(), None, 1, 0
@@ -144,7 +148,7 @@ class StatementReader(WordReader):
             offset = self.whole_number() * (-1 if sign.kind == "-" else 1)
         zone = self.zone() if self.next.text == "in" else None
         self.expect("]")
-        return b.Load(kind, b.Address(base, offset, index, scale, zone), volatile)
+        return b.Load(kind, b.Address(base, offset, index, scale, zone), volatile, link)
 
     def zone(self) -> b.Zone:
         for each in ("in", "zone"):
