@@ -61,7 +61,7 @@ class Target:
     tail_callee: str = ""
     link_register: str = ""  # Where a call leaves the return address, if not on the stack.
     stack_alignment: int = 16
-    # Where anything is spilled, no variable gets these: patching need then borrow none.
+    # Where their bank is too small, no variable gets these: patching need then borrow none.
     held_for_spills: Sequence[str] = ()
     far_scratch: str = ""  # Kept back for offsets that an instruction cannot reach.
     # Names by which the ABI passes part of a register, with the whole and the part's first bit.

@@ -49,8 +49,12 @@ def allocate_registers(procedure: Procedure) -> Procedure:
             colouring.coalesce(*move)
         return colouring.select(colouring.simplify(), moves)
 
-    registers, held = colours(without=()), target_record().held_for_spills
-    if held and len(registers) < len(procedure.graph or ()):
+    registers, target = colours(without=()), target_record()
+    nodes = [node.variable for node in procedure.graph or ()]
+    short = {bank_of(each.type) for each in nodes if each.name not in registers}
+    if held := [
+        r for bank in short for r in target.allocatable[bank] if r in target.held_for_spills
+    ]:
         registers = colours(without=held)
     return procedure.set(registers=registers)
 

@@ -17,6 +17,7 @@ from __future__ import annotations
 
 import heapq
 
+from languages.analysis.graph import Graph
 from languages.kit import rewrite
 from languages.machine import Ordered, Reached
 from languages.machine.flow import destination, graph, redirect
@@ -35,7 +36,10 @@ def order_blocks(procedure: Procedure) -> Procedure:
     headers = {label for label in headers if not is_table(blocks[label])}
     return procedure.set(
         blocks=[
-            blocks[label].set(body=falling_into(following, blocks[label]), aligned=label in headers)
+            blocks[label].set(
+                body=falling_into(following, blocks[label], graph(procedure)),
+                aligned=label in headers,
+            )
             for label, following in zip(order, [*order[1:], ""], strict=True)
         ]
     )
@@ -82,14 +86,23 @@ def layout(procedure: Procedure) -> list[str]:
     return order + [label for label in flow.order if label in cold]
 
 
-def falling_into(following: str, block: BasicBlock) -> list[Instr]:
+def falling_into(following: str, block: BasicBlock, flow: Graph) -> list[Instr]:
     target, body = target_record(), list(block.body)
     if body[-1].op != target.jump:
         return body
     if destination(body[-1]) == following:
         return body[:-1]
-    if len(body) > 1 and destination(body[-2]) == following:
+    # Where neither way falls through, the way round a loop should take one instruction.
+    loop = flow.loop_of.get(block.label)
+    goes_round = loop is not None and destination(body[-1]) == loop.header
+    if len(body) > 1 and (
+        destination(body[-2]) == following or (goes_round and destination(body[-2]))
+    ):
         branch, opposite = body[-2], target.opcodes[body[-2].op].opposite
         if opposite:
-            return [*body[:-2], branch.set(op=opposite, args=[body[-1].args[0], *branch.args[1:]])]
+            turned = branch.set(op=opposite, args=[body[-1].args[0], *branch.args[1:]])
+            onward = (
+                [] if destination(branch) == following else [body[-1].set(args=branch.args[:1])]
+            )
+            return [*body[:-2], turned, *onward]
     return body

@@ -118,6 +118,10 @@ def retarget(block: Block, labels: Mapping[str, str]) -> Block:
     return block if end is block.end else block.set(end=end)
 
 
+def redirect(block: Block, old: Jump, new: Jump) -> Block:
+    return block.set(end=map_jumps(block.end, lambda jump: new if jump is old else jump))
+
+
 def without_parameters(function: Function, dropped: Container[str]) -> Function:
     """Remove block parameters, and the arguments that jumps pass for them."""
     kept = {

@@ -33,7 +33,7 @@ BUDGET, RICH_BUDGET = 160, 640  # In statements, for all the copies.
 LARGEST_FUNCTION = 1500  # In blocks.
 
 
-@loop_optimization(times=3)
+@loop_optimization(height=2, times=3)
 def unroll_fully(loop: CountedLoop) -> list[b.Block] | None:
     if not loop.latch_exit or len(loop.function.blocks) > LARGEST_FUNCTION:
         return None
@@ -84,6 +84,8 @@ def budget(loop: CountedLoop, known: set[str]) -> int:
     """How many statements the copies may have, given the variables that each will know."""
     if loop.has_calls:
         return 0
+    if loop.loop.children:
+        return RICH_BUDGET // 2 if reads_table(loop, known) else 0
     for stmt in loop.statements:
         match stmt:
             case b.Assign(_, b.Binary(op, _, b.Var(name))) if op in DIVISIONS and name in known:

@@ -22,6 +22,7 @@ from languages.blocks.types import type_of
 from languages.targets import data_model, target_record
 from passes.analysis.flow.definitions import definition, homes
 from passes.analysis.flow.effects import access, with_address
+from passes.analysis.numbers.intervals import within
 from passes.analysis.numbers.ranges import ranges
 from passes.editing.edits import with_blocks, with_body
 from passes.editing.optimization import optimization
@@ -76,6 +77,10 @@ def cheaply_widened(stmt: b.Stmt, label: str, function: b.Function) -> b.Stmt:
     if type(stmt) is not b.Assign or type(value := stmt.value) is not b.Convert:
         return stmt
     cheap = target_record().cheap_widening
+    match definition(value.operand, function) if value.op in ("sext", "zext") else None:
+        case b.Convert("trunc", _, b.Var(type="i64") as whole):
+            if within(ranges(function).of(whole), (0, (1 << 31) - 1)):
+                return stmt.set(value=whole)
     if value.op in ("sext", "zext") and value.op != cheap and data_model().word == value.type:
         is_natural = ranges(function).at(value.operand, label)[0] >= 0
         return stmt.set(value=b.Convert(cheap, "i64", value.operand)) if is_natural else stmt

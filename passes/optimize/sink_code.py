@@ -21,16 +21,18 @@ from languages.blocks.operands import jumps, map_jumps, reads
 from languages.kit import fresh
 from passes.analysis.flow.definitions import definition, homes, in_order, use_counts
 from passes.analysis.flow.effects import ARITHMETIC, is_arithmetic, pinned
-from passes.editing.edits import with_blocks, with_body
-from passes.editing.emitting import integer
+from passes.analysis.loops.shape import Shape, has_own_latch
+from passes.editing.edits import redirect, with_blocks, with_body
+from passes.editing.emitting import Code, integer
 from passes.editing.optimization import optimization
+from passes.editing.repair import repair_ssa
 
 FURTHEST = 16  # In blocks.
 
 
 @optimization
 def sink_code(function: b.Function) -> b.Function:
-    function = with_own_exits(function)
+    function = with_own_exits(with_steps_undone(function))
     flow = graph(function)
     # Where each variable is used: the least and the greatest place in the dominator tree.
     used: dict[str, tuple[int, int]] = {}
@@ -75,6 +77,24 @@ def sink_code(function: b.Function) -> b.Function:
         body = [*kept[block.label], *arrivals[block.label]][::-1]
         blocks.append(with_body(block, steps_last(body, block.end), tested_after_step(block, body)))
     return with_blocks(function, blocks)
+
+
+def with_steps_undone(function: b.Function) -> b.Function:
+    """Code after a loop that wants a counter from before its last step takes that step back."""
+    flow, blocks = graph(function), list[b.Block]()
+    for loop in [] if pinned(function) else filter(has_own_latch, flow.loops):
+        shape = Shape(function, loop)
+        if loop.children or not (out := shape.only_exit):
+            continue
+        code = Code()
+        for param in [each for each in shape.params if each in shape.escaping]:
+            match definition(shape.nexts[param], function):
+                case b.Binary("add", b.Var(type="i32" | "i64") as old, b.Int(step)) if old == param:
+                    code.append(b.Assign(param, code.op("add", shape.nexts[param], -step)))
+        if code:
+            leave = b.Block(fresh("leave"), code, out)
+            blocks += [redirect(shape.latch, out, b.Jump(leave.label)), leave]
+    return repair_ssa(with_blocks(function, blocks)) if blocks else function
 
 
 def with_own_exits(function: b.Function) -> b.Function:

@@ -17,14 +17,14 @@ from itertools import takewhile
 
 from languages.blocks.flow import blocks_by_label, graph
 from languages.blocks.forms import Assign, Atom, Block, Branch, Expr, Function, Int, Jump, Stmt, Var
-from languages.blocks.operands import map_jumps, substitute
+from languages.blocks.operands import substitute
 from languages.kit import fresh, remembered
 from passes.analysis.flow.conditions import conditions, facts_on_edge
 from passes.analysis.flow.definitions import in_order, incoming
 from passes.analysis.flow.effects import acts, is_removable
 from passes.analysis.numbers.folding import decide, fold
 from passes.analysis.numbers.intervals import WHOLE, given, outcome
-from passes.editing.edits import with_blocks
+from passes.editing.edits import redirect, with_blocks
 from passes.editing.optimization import optimization
 from passes.editing.repair import repair_ssa
 
@@ -60,13 +60,9 @@ def thread_once(function: Function) -> Function:
             if holds not in copies:
                 copies[holds] = label = fresh(block.label)
                 blocks[label] = block.set(label=label, end=end)
-            blocks[source] = redirect(blocks[source], jump, copies[holds])
+            blocks[source] = redirect(blocks[source], jump, jump.set(label=copies[holds]))
             copied.add(block.label)
     return repair_ssa(with_blocks(function, blocks.values())) if copied else function
-
-
-def redirect(block: Block, jump: Jump, label: str) -> Block:
-    return block.set(end=map_jumps(block.end, lambda j: j.set(label=label) if j is jump else j))
 
 
 def settled(function: Function, source: str, jump: Jump, block: Block) -> bool | None:

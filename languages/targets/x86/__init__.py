@@ -55,6 +55,7 @@ def x86(
         # Position-independent code reaches a symbol from %rip, which takes no index.
         addresses_symbol=lambda has_index: not (wide and has_index),
         cheap_widening="zext",
+        held_for_spills=floats[-1:] if wide else (),
         lacks=frozenset(to_float | {(f"fto{op[0]}", f, i) for op, i, f in to_float}),
     )
 
