@@ -31,23 +31,29 @@ one that it depends on. In `analysis/loops/`, `jamming` and `jam_dependences` de
 tests at run time if need be. An access's `Grid` has its two walks: `down` the inner loop, and
 `across` the lanes.
 
+An inner loop that only computes with floats, until its own values end it, is run ahead in much the
+same way: see `editing/lockstep`.
+
 See Callahan, Cocke and Kennedy, "Estimating Interlock and Improving Balance for Pipelined
 Architectures", 1988.
 """
 
 from __future__ import annotations
 
+from languages.analysis.graph import Loop
 from languages.blocks import forms as b
 from languages.blocks.operands import atoms
 from languages.blocks.types import FLOATS, SIZE, loaded, type_of
 from languages.targets import target_record
 from passes.analysis.flow.effects import access
 from passes.analysis.loops.counting import CountedLoop
+from passes.analysis.loops.divergence import as_divergence
 from passes.analysis.loops.jam_dependences import Dependences
 from passes.analysis.loops.jamming import Jam, as_jam
 from passes.analysis.loops.nests import as_nest
 from passes.analysis.loops.vector_costs import fits_in_lanes, has_vector_form, lane_count
 from passes.editing.lanes import Writer
+from passes.editing.lockstep import Lockstep
 from passes.editing.loop_optimization import loop_optimization
 
 LARGEST_BODY = 32
@@ -62,6 +68,8 @@ def unroll_and_jam(outer: CountedLoop) -> list[b.Block | b.Storage] | None:
     for child in outer.loop.children:
         nest = as_nest(now, child)
         jam = as_jam(nest) if nest else None
+        if not jam and (blocks := in_lockstep(outer, child)):
+            return blocks
         if not jam or len(jam.flat.code) > LARGEST_BODY:
             continue
         width = vector_width(jam)
@@ -72,6 +80,17 @@ def unroll_and_jam(outer: CountedLoop) -> list[b.Block | b.Storage] | None:
         if (checks := dependences.checks()) is not None:
             return Writer(jam, lanes, width).jammed(outer, checks, dependences.watched)
     return None
+
+
+def in_lockstep(outer: CountedLoop, child: Loop) -> list[b.Block | b.Storage] | None:
+    if lane_count() == 1 or not (nest := as_divergence(outer.from_this_iteration(), child)):
+        return None
+    if len(nest.code) > LARGEST_BODY or nest.inner.is_shorter_than(2 * LEAST_ITERATIONS):
+        return None
+    if not any(param.type in FLOATS for param in nest.state):  # Integers do not wait long enough.
+        return None
+    lockstep = Lockstep(nest)
+    return None if outer.is_shorter_than(2 * lockstep.lanes) else lockstep.blocks(outer)
 
 
 def vector_width(jam: Jam) -> int:

@@ -71,6 +71,7 @@ for narrow in INTEGER_ELEMENTS:
         CONVERSION["sext", narrow, wide] = f"pmovsx{LETTER[narrow]}{LETTER[wide]}"
         CONVERSION["zext", narrow, wide] = f"pmovzx{LETTER[narrow]}{LETTER[wide]}"
 UNPACKED: dict[Kind, str] = {"i8": "bw", "i16": "wd", "i32": "dq", "i64": "qdq"}
+BY_SIGN = {1: "pblendvb", 4: "blendvps", 8: "blendvpd"}  # By the size of a lane.
 ON_SCALARS = ("add", "sub", "mul", "div")
 ROUNDING = {"floor": 9, "ceil": 10}
 BYTE, HALF, FIRST_LANE = (within(range(count)) for count in (256, 2, 1))
@@ -171,7 +172,8 @@ class Encoding:
         for (element, sizes), half in product(UNPACKED.items(), (0, 1)):
             meaning = partial(in_turn, half, 16 // SIZE[element])
             opcodes.append(self.binary(f"punpck{'lh'[half]}{sizes}", element, meaning))
-        for name, element in (("pblendvb", "i8"), ("blendvps", "i32")):
+        for size, name in BY_SIGN.items():
+            element = INTEGER_ELEMENTS[size.bit_length() - 1]
             new = self.register[element]
             mask = new if self.prefix else Rule(new.kind, ["xmm0"])
             opcodes.append(self.binary(name, element, blend, new, mask))

@@ -158,18 +158,23 @@ class Nest:
 
 
 def as_nest(outer: CountedLoop, child: Loop) -> Nest | None:
-    if not outer.count or not outer.only_exit or not has_own_latch(child):
+    if not outer.count or not outer.only_exit:
         return None
     if not all(map(is_removable_or_store, outer.statements)):
         return None
-    inner = CountedLoop(outer.function, child, outer.unit)
-    if not inner.count or not inner.only_exit or len(inner.entries) > 1:
-        return None
-    entry, _ = inner.entries[0]
-    if entry in may_follow(entry, outer.loop, outer.function):  # By a `goto`.
+    if not (inner := entered_once(outer, child)) or not inner.count or not inner.only_exit:
         return None
     guards = guards_of(inner, outer)
     return Nest(outer, inner, guards) if guards is not None else None
+
+
+def entered_once(outer: CountedLoop, child: Loop) -> CountedLoop | None:
+    """The inner loop, if it has one way in, which no `goto` takes twice in an outer iteration."""
+    if not has_own_latch(child):
+        return None
+    inner = CountedLoop(outer.function, child, outer.unit)
+    (entry, _), *others = inner.entries
+    return None if others or entry in may_follow(entry, outer.loop, outer.function) else inner
 
 
 def guards_of(inner: CountedLoop, outer: CountedLoop) -> list[Guard] | None:

@@ -7,8 +7,10 @@ from languages.blocks.arithmetic import COMMUTATIVE, EXTREMES, NEGATED, SHIFTS, 
 from languages.blocks.builder import temporary
 from languages.blocks.types import FLOATS, SIZE, VECTORS, type_of
 from languages.machine.forms import Imm, Operand, Reg
+from languages.targets.common import bits_of
 from languages.targets.x86.vectors import (
     BINARY,
+    BY_SIGN,
     CONVERSION,
     LETTER,
     ROUNDING,
@@ -124,7 +126,13 @@ class X86Vectors(X86Lanes):
             # minps and maxps give their second operand unless the first is strictly beyond it.
             op = "min" if (test == "lt") == (then == left) else "max"
             return self.apply(op + LETTER[element], then, otherwise)
+        tested, size = VECTORS[type_of(left)][0], SIZE[element]
+        if test == "lt" and self.is_zero(right) and tested == bits_of(element) and size in BY_SIGN:
+            return self.by_signs(self.selector.variable(left), then, otherwise, size)
         return super().select(value)
+
+    def is_zero(self, vector: b.Atom) -> bool:
+        return type(vector) is b.Var and vector.name in self.selector.zeros
 
     def mask(self, test: b.Test, left: b.Var, right: b.Var) -> tuple[b.Var, bool]:
         element = element_of(left)
@@ -146,11 +154,15 @@ class X86Vectors(X86Lanes):
         return result, not is_negated
 
     def blend(self, mask: b.Var, then: b.Var, otherwise: b.Var) -> b.Var:
-        if otherwise.name in self.selector.zeros:
+        if self.is_zero(otherwise):
             return self.apply("pand", mask, then)
-        if then.name in self.selector.zeros:
+        if self.is_zero(then):
             return self.apply("pandn", mask, otherwise)
-        name = "blendvps" if SIZE[element_of(then)] >= 4 else "pblendvb"
+        return self.by_signs(mask, then, otherwise, 4 if SIZE[element_of(then)] >= 4 else 1)
+
+    def by_signs(self, mask: b.Var, then: b.Var, otherwise: b.Var, size: int) -> b.Var:
+        """Each lane of that size comes from `then` if the mask's is negative."""
+        name = BY_SIGN[size]
         if self.has_avx:
             return self.apply(name, otherwise, then, mask)
         self.selector.copy(Reg("xmm0"), mask)
