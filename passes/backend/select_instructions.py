@@ -17,6 +17,7 @@ import pkgutil
 from collections.abc import Container
 
 from languages.blocks import forms as b
+from languages.blocks.flow import graph
 from languages.blocks.naming import for_each_function
 from languages.blocks.operands import jumps
 from languages.kit import here, transform
@@ -49,10 +50,10 @@ def select_function(function: b.Function, selector: Selector) -> Procedure:
     selector.storage, selector.grows = list(function.storage), False
     nodes = {block.label: block for block in function.blocks if block.role == "table"}
     inner = {jump.label for node in nodes.values() for jump in jumps(node.end)}
-    blocks = []
+    blocks, favoured = [], ways_to_fast_loops(function)
     for block in function.blocks:
         if block.label not in nodes:
-            blocks += select_block(block, selector, odds(block, nodes))
+            blocks += select_block(block, selector, odds(block, nodes, favoured))
         elif block.label not in inner:
             blocks += select_table(block, nodes, function.name, selector)
     return Procedure(
@@ -89,12 +90,28 @@ def select_block(block: b.Block, selector: Selector, guess: float) -> list[Basic
     return [*inner, last if guess == 1 else last.set(odds=guess)]
 
 
-def odds(block: b.Block, tables: Container[str]) -> float:
-    """Two numbers are seldom equal, and a number is seldom negative or beyond a table."""
+def ways_to_fast_loops(function: b.Function) -> set[str]:
+    """The blocks that lead to each, since the header of the loop around it."""
+    found: set[str] = set()
+    for label in [block.label for block in function.blocks if block.role == "fast"]:
+        flow = graph(function)
+        outside = max(flow.depth(label) - 1, 0)
+        while label != flow.entry and flow.depth(label) >= outside and label not in found:
+            found.add(label)
+            label = flow.dominator[label]
+            if label in flow.loop_of and flow.loop_of[label].header == label:
+                break
+    return found
+
+
+def odds(block: b.Block, tables: Container[str], favoured: Container[str]) -> float:
+    """A fast loop is usually entered. Numbers are seldom equal, negative or beyond a table."""
     if type(end := block.end) is not b.Branch:
         return 1.0
     if end.then.label in tables or block.role == "check":
         return 16.0
+    if (end.then.label in favoured) != (end.otherwise.label in favoured):
+        return 4.0 if end.then.label in favoured else 0.25
     seldom, often = ("lt", "ge") if is_zero(end.right) else ("eq", "ne")
     return {seldom: 0.5, often: 2.0}.get(end.test, 1.0)
 

@@ -81,7 +81,8 @@ def vectorized(plan: Plan, lanes: int, checks: list[Check]) -> list[b.Block] | N
     # What is carried, between the loops. Each is assigned in several places, until SSA is repaired.
     running = {p: temporary(p.type, p.name) for p in flat.carried if p not in flat.cells}
     fast.setup += [b.Assign(var, loop.starts[param]) for param, var in running.items()]
-    Writer(plan, fast, lanes, running).write()
+    groups = groups_in(flat, lanes)  # The checks are for these, so the epilogue has them too.
+    Writer(plan, fast, lanes, running, groups).write()
     overhead = 0 if plan.serial else LOOP_OVERHEAD  # A serial chain has time to spare for it.
     work = cost_of(fast.body, fast.nexts.values())
     spared = skipped(loop) if lanes == 2 else 0  # More lanes make up for that in mispredictions.
@@ -89,7 +90,7 @@ def vectorized(plan: Plan, lanes: int, checks: list[Check]) -> list[b.Block] | N
     if not work or work + overhead > (1 - LEAST_SAVING) * scalar:
         return None
     if size := epilogue_size(plan, fast.size):
-        Writer(plan, fast.add_epilogue(size), min(lanes, size), running).write()
+        Writer(plan, fast.add_epilogue(size), min(lanes, size), running, groups).write()
     return fast.finish(flat.left_behind(running), checks)
 
 
@@ -112,10 +113,15 @@ def skipped(loop: CountedLoop) -> float:
 def epilogue_size(plan: Plan, size: int) -> int | None:
     """A group that leaves few iterations to scalars, if the fast loop's may leave many."""
     short, repeats = 4 if size <= 16 else 8, plan.flat.count.repeats.number
-    if plan.serial or size <= short:
+    if plan.serial:
         return None
     if repeats is not None:
-        return short if (repeats + 1) % size >= short else None
+        fitting = [
+            each for each in (short, 4, 2) if plan.fewest_lanes <= each <= (repeats + 1) % size
+        ]
+        return max(fitting, default=None)
+    if size <= short:
+        return None
     return short if size >= 16 or vector_bytes() > 16 else None
 
 
@@ -126,14 +132,19 @@ class Writer(Widening):
     """
 
     def __init__(
-        self, plan: Plan, into: Repetition, lanes: int, running: dict[b.Var, b.Var]
+        self,
+        plan: Plan,
+        into: Repetition,
+        lanes: int,
+        running: dict[b.Var, b.Var],
+        groups: dict[Access, Group],
     ) -> None:
         super().__init__(into, lanes, plan.widths)
         self.plan, self.flat, self.running = plan, plan.flat, running
         # Lanes lie in the order of memory, so a loop that walks down has its first iteration in the
         # last lane. Either way, this gives each lane's iteration, and each iteration's lane.
         self.order = range(lanes)[:: plan.direction]
-        self.groups = groups_in(self.flat, lanes)
+        self.groups = groups
         self.fields: dict[Access, b.Atom] = {}  # What their accesses move.
         self.revisiting = plan.revisiting(lanes) if isinstance(into, FastLoop) else []
         self.loaded: dict[tuple[b.Kind, b.Address], b.Atom] = {}  # By those.

@@ -110,14 +110,22 @@ class Plan:
         totals = [(op, p, [t.atom for t in self.terms[p]]) for p, op in self.reductions.items()]
         return narrowest(self.code, function, self.varying, self.moving, totals)
 
-    def lane_counts(self) -> Iterator[int]:
-        """Those to try, greatest first. The widest element must fit in one register."""
+    @cached_property
+    def sizes(self) -> list[int]:
+        """Of all the lanes and cells."""
         values = [s.value for s in self.assignments if s.dest.name in self.varying]
         sizes = self.widths.sizes([*values, *self.flat.counters, *self.reductions])
-        sizes += [SIZE[reached.kind] for reached in self.moving]
-        lanes = lane_count(max(sizes, default=4))
+        return sizes + [SIZE[reached.kind] for reached in self.moving] or [4]
+
+    @property
+    def fewest_lanes(self) -> int:
+        return 2 if min(self.sizes) >= SHORTEST_VECTOR else SHORTEST_VECTOR
+
+    def lane_counts(self) -> Iterator[int]:
+        """Those to try, greatest first. The widest element must fit in one register."""
+        lanes = lane_count(max(self.sizes))
         lanes = min(lanes, MOST_SERIAL_LANES) if self.serial else lanes
-        while lanes >= (2 if min(sizes, default=4) >= SHORTEST_VECTOR else SHORTEST_VECTOR):
+        while lanes >= self.fewest_lanes:
             yield lanes
             lanes //= 2
 

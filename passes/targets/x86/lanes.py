@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial, reduce
 from itertools import product
+from typing import Any
 
 from languages.blocks import forms as b
 from languages.blocks.builder import temporary
@@ -25,6 +26,7 @@ from passes.backend.vector_rules import (
 from passes.targets.x86.two_address import TwoAddressSelector
 
 HALF = 16  # Few instructions cross between the halves of a wide register.
+MIDDLES_EXCHANGED = (0, 2, 1, 3)  # An order of its quarters.
 
 
 class X86Lanes(VectorRules):
@@ -66,8 +68,10 @@ class X86Lanes(VectorRules):
     def shuffle(self, type: b.Type, picks: Picks) -> b.Var:
         sources, is_wide = sources_of(picks), SIZE[type] > HALF
         if is_wide and all(SIZE[each.type] > HALF for each in sources):
-            if all(not pick or pick.place // HALF == at // HALF for at, pick in enumerate(picks)):
+            if stay_in_their_halves(picks):
                 return self.in_each_half(type, picks)
+            if len(sources) == 2 and (found := self.with_middles_exchanged(picks)):
+                return found
             if moves_whole_words(picks):
                 return self.blended(type, picks)
         if is_wide:
@@ -79,29 +83,36 @@ class X86Lanes(VectorRules):
         within = [x and Byte(halves[x.vector, x.place // HALF], x.place % HALF) for x in picks]
         return self.in_each_half(type, [*within, *[None] * (HALF - len(picks))])
 
+    def with_middles_exchanged(self, picks: Picks) -> b.Var | None:
+        """Every other lane of two wide vectors takes one stroke and then this exchange.
+
+        To interleave them takes it first.
+        """
+
+        def exchanged(vector: b.Var) -> b.Var:
+            return self.make("permq", vector.type, vector, two_bits_each(MIDDLES_EXCHANGED))
+
+        def moved(place: int) -> int:
+            return 8 * MIDDLES_EXCHANGED[place // 8] + place % 8
+
+        beforehand = [picks[moved(at)] for at in range(len(picks))]
+        if stay_in_their_halves(beforehand) and (stroke := one_stroke(beforehand)):
+            return exchanged(self.mix(*stroke))
+        afterwards = [pick and Byte(pick.vector, moved(pick.place)) for pick in picks]
+        if stay_in_their_halves(afterwards) and (stroke := one_stroke(afterwards)):
+            name, left, right, *order = stroke
+            return self.mix(name, exchanged(left), exchanged(right), *order)
+        return None
+
     def in_each_half(self, type: b.Type, picks: Picks) -> b.Var:
         """The picks fill a register, and none comes from the other half of one."""
         sources = sources_of(picks)
-        if len(sources) == 2 and (found := self.at_one_stroke(picks)):
-            return self.low_part(type, found)
+        if len(sources) == 2 and (stroke := one_stroke(picks)):
+            return self.low_part(type, self.mix(*stroke))
         if len(sources) > 1 and not moves_whole_words(picks):
             parts = [self.by_table(each, places_in(each, picks)) for each in sources]
             return self.low_part(type, reduce(partial(self.apply, "por"), parts))
         return self.blended(type, picks)
-
-    def at_one_stroke(self, picks: Picks) -> b.Var | None:
-        """The shuffles of two vectors that have an instruction of their own."""
-        if (both := either_half(picks)) is None:
-            return None
-        one, other = sources_of(picks)
-        for left, right in (one, other), (other, one):
-            for element, half in product(UNPACKED, (0, 1)):
-                if fits(both, zipped(left, right, SIZE[element], 8 * half)):
-                    return self.mix(f"punpck{'lh'[half]}{UNPACKED[element]}", left, right)
-            is_split = right not in sources_of(both[:8]) and left not in sources_of(both[8:])
-            if is_split and (words := grouped([x.place if x else -1 for x in both], 4)):
-                return self.mix("shufps", left, right, two_bits_each(words))
-        return None
 
     def blended(self, type: b.Type, picks: Picks) -> b.Var:
         """Each vector puts its own bytes in place. If there are several, those are whole words."""
@@ -117,8 +128,8 @@ class X86Lanes(VectorRules):
         """The result fills a register, or is of the `wanted` type."""
         if all(place in (-1, at) for at, place in enumerate(places)):
             return vector
-        both = either_half([Byte(vector, place) if place >= 0 else None for place in places])
-        stays = all(place < 0 or place // HALF == at // HALF for at, place in enumerate(places))
+        picks = [Byte(vector, place) if place >= 0 else None for place in places]
+        both, stays = either_half(picks), stay_in_their_halves(picks)
         if stays and both and (words := grouped(places_in(vector, both), 4)):
             type = wanted or filling("i32", len(places))
             return self.make("pshufd", type, vector, two_bits_each(words))
@@ -209,6 +220,25 @@ class X86Lanes(VectorRules):
         if all(repr(lane) in ("0", "0.0") for lane in lanes):
             return self.make("pxor.zero", type)
         return super().constant(type, lanes)
+
+
+def one_stroke(picks: Picks) -> tuple[Any, ...] | None:
+    """The instruction and its operands, if a shuffle of two vectors has one of its own."""
+    if (both := either_half(picks)) is None:
+        return None
+    one, other = sources_of(picks)
+    for left, right in (one, other), (other, one):
+        for element, half in product(UNPACKED, (0, 1)):
+            if fits(both, zipped(left, right, SIZE[element], 8 * half)):
+                return f"punpck{'lh'[half]}{UNPACKED[element]}", left, right
+        is_split = right not in sources_of(both[:8]) and left not in sources_of(both[8:])
+        if is_split and (words := grouped([x.place if x else -1 for x in both], 4)):
+            return "shufps", left, right, two_bits_each(words)
+    return None
+
+
+def stay_in_their_halves(picks: Picks) -> bool:
+    return all(not pick or pick.place // HALF == at // HALF for at, pick in enumerate(picks))
 
 
 def grouped(places: Sequence[int], size: int) -> list[int] | None:

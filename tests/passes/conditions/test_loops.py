@@ -220,8 +220,8 @@ test_contrast = contrasts({
             "e = i32[p]; t = s + e; i32[p] = t; `i32[p + 4] ~ i8[p + 1] ~ i32[x]` = i"
         ),
         "a store that is not ahead": loop(f"{SUM}; i32[x + `4 ~ 0`] = t"),
-        "an unusual load": loop("""e = `i32 ~ i8 ~ value`[x]; t = s
-            `i32 ~ i8 ~ value`[x + 4] = i"""),
+        "an unusual load": loop("""e = `u8 ~ i16 ~ value`[x]; t = s
+            `i8 ~ i8 ~ value`[x + 4] = i"""),
         "cells that overlap": loop("e = `i32 ~ i64`[x]; t = s; `i32 ~ i64`[x + 4] = e"),
         "a queue that may be cut short": loop(
             f"{SUM}; `z = e ~ guard e > 0 else oops ~ call @pure()`; i32[x + 12] = t"

@@ -252,8 +252,16 @@ test_contrast = contrasts({
                 join(r: value): call @g(r); return r""", r"choice\S*: value"),
         "a filter's access": filtering("""i8[place] = x; `y = x ~ volatile i32[q] = x ~ call @g()
             ~ i32[q + k * 4] = x ~ i32x4[q] = wide ~ i32[v + 3] = x`"""),
-        "fields of two nodes, or of two kinds": diamond(
-            "z = i32[p + 4]", "w = `i32[p] ~ i32[q] ~ i8[p] ~ volatile i32[p] ~ x`"),
+        "links that are not neighbours": Contrast(
+            diamond("z = link i64[p + 8]", "w = link i64[`p ~ p + 24 ~ q`]"),
+            r"= link i64\[tmp",
+        ),
+        "arms that do unlike things": diamond(
+            "z = i32[p] ; i32[p + 8] = z", "w = i32[q]; `i32[q + 4] = w ~ i8[q] = w ~ call @g(w)`"),
+        "arms that divide by other constants": diamond(
+            "u = i32[p]; z = u / 3", "v = i32[q]; w = v / `3 ~ 5`"),
+        "fields of two kinds": diamond(
+            "z = i32[p + 4]", "w = `i32[q] ~ i8[p] ~ volatile i32[p] ~ x`"),
         "fields that floats choose between": diamond(
             "z = i32[p + 4]", "w = i32[p]", test="x < `1 ~ 1.0`"),
         "an exchange that others may see": exchange(unit="`unit {single_threaded} ~ `"),

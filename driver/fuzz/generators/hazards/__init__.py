@@ -14,6 +14,7 @@ from driver.fuzz.generators.hazards.idioms import IDIOMS
 from driver.fuzz.generators.hazards.loops import NESTS
 from driver.fuzz.generators.hazards.pointers import POINTERS
 from driver.fuzz.generators.hazards.program import ARRAYS, PARAMETERS, Program
+from driver.fuzz.generators.hazards.shortcuts import SHORTCUTS
 from driver.fuzz.sample import Sample
 
 C_HELPERS = """static int depth;
@@ -23,7 +24,7 @@ struct line { _Alignas(%d) int x; };
 static int misplaced(const void *p) { volatile uintptr_t at = (uintptr_t) p; return at %% %d != 0; }
 static int by_value(struct line copy) { return misplaced(&copy); }
 static int bits(double x) { long long n; memcpy(&n, &x, 8); return x == x ? n ^ n >> 32 : 0; }"""
-C_ONLY = [BITS, POINTERS, DECLARATIONS, BUFFERS, BUFFERS, IDIOMS]
+C_ONLY = [BITS, POINTERS, DECLARATIONS, BUFFERS, BUFFERS, IDIOMS, SHORTCUTS]
 
 
 def hazardous_program(dice: Dice, lang: str, size: int) -> Sample:
