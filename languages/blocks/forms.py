@@ -61,6 +61,8 @@ ConventionName = Literal["c", "internal", "tail"]
 # A "check" ends with a test that nearly always holds, on the way to a better version of a loop.
 Role = Literal["fast", "remainder", "table", "check"]
 
+Flanks = Literal["before", "after", "around"]
+
 
 class Expr(Form):
     pass
@@ -185,15 +187,12 @@ class Shuffle(Expr):
 
 
 class Load(Expr):
-    """A `link` is a member of a struct that points to another of its type.
-
-    Where two links lie side by side, either may be loaded if the other is.
-    """
+    """A member that links its struct to another says on which sides its struct has another word."""
 
     kind: Kind
     address: Address
     volatile: bool = False
-    link: bool = False
+    flanked: Flanks | None = None
 
 
 class Checked(Expr):

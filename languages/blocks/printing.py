@@ -151,8 +151,9 @@ def show_expression(form: Form) -> str:
             return f"pack {', '.join(map(typed, lanes))}"
         case b.Shuffle(left, right, places):
             return f"shuffle {show(left)}, {show(right)} to {', '.join(map(str, places))}"
-        case b.Load(kind, address, volatile, link):
-            return f"{'volatile ' * volatile}{'link ' * link}{kind}{show(address)}"
+        case b.Load(kind, address, volatile, flanked):
+            claim = f" flanked {flanked}" if flanked else ""
+            return f"{'volatile ' * volatile}{kind}{show(address)}{claim}"
         case b.Checked(op, left, right, error):
             return f"{show(left)} {SIGNS[op]} {show(right)} else {quoted(error)}"
         case b.HeapPointer():

@@ -51,9 +51,9 @@ def allocate_registers(procedure: Procedure) -> Procedure:
 
     registers, target = colours(without=()), target_record()
     nodes = [node.variable for node in procedure.graph or ()]
-    short = {bank_of(each.type) for each in nodes if each.name not in registers}
+    exhausted = {bank_of(each.type) for each in nodes if each.name not in registers}
     if held := [
-        r for bank in short for r in target.allocatable[bank] if r in target.held_for_spills
+        r for bank in exhausted for r in target.allocatable[bank] if r in target.held_for_spills
     ]:
         registers = colours(without=held)
     return procedure.set(registers=registers)

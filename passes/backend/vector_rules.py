@@ -23,7 +23,8 @@ class Byte(NamedTuple):
     place: int
 
 
-Picks = Sequence[Byte | None]  # Where each byte of a result comes from; None if it does not matter.
+# Where each byte of a result comes from, in at most two vectors; None if it does not matter.
+Picks = Sequence[Byte | None]
 
 
 class VectorRules(ABC):

@@ -124,7 +124,7 @@ class Operations:
                 return b.Binary(operator(expr.op, own), self.atom(expr.left), right)
             case c.Deref():
                 kind, address, volatile = self.access(expr.pointer)
-                return b.Load(kind, address, volatile, is_link(expr.pointer))
+                return b.Load(kind, address, volatile, flanks(expr.pointer))
             case c.Cast(wanted, operand, subscript):
                 result = self.converted(self.atom(operand), type_of(operand), wanted)
                 is_sext = type(result) is b.Convert and result.op == "sext"
@@ -205,11 +205,16 @@ def final(name: str) -> str:
     return name if "." in name else fresh(name)
 
 
-def is_link(pointer: c.Expr) -> bool:
-    """It leads to a member of a struct, which points to another struct of that type."""
+def flanks(pointer: c.Expr) -> b.Flanks | None:
+    """If it leads to a member that points to its own kind of struct, where that has more words."""
     if type(pointer) is not c.Offset or type(pointer.bytes) is not c.Int:
-        return False
+        return None
     member = getattr(pointer.type, "target", None)
-    ends = [getattr(each, "target", None) for each in (type_of(pointer.base), member)]
-    tags = [each.tag for each in ends if isinstance(each, Struct) and each.keyword == "struct"]
-    return len(tags) == 2 and tags[0] == tags[1]
+    owner, linked = (getattr(each, "target", None) for each in (type_of(pointer.base), member))
+    if not isinstance(owner, Struct) or not isinstance(linked, Struct) or owner.tag != linked.tag:
+        return None
+    offset, word = pointer.bytes.value, size_of(pointer.type)
+    has_before, has_after = word <= offset < owner.size, 0 <= offset <= owner.size - 2 * word
+    if has_before and has_after:
+        return "around"
+    return "before" if has_before else "after" if has_after else None

@@ -106,6 +106,7 @@ class Lockstep:
         inner, word, count = self.nest.inner, data_model().word, self.nest.outer.count
         assert count
         refill, before, resume, remainder = map(fresh, ("refill", "before", "resume", "remainder"))
+        # `lane` counts the outer iterations since a refill, and the next is `due` at some count.
         # Both are assigned in several places, until SSA is repaired.
         lane, due = temporary(word, "lane"), temporary(word, "due")
         none_waits, rested = (integer(groups * self.lanes, word) for groups in (1, REST))

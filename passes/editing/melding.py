@@ -69,7 +69,7 @@ class Melding:
             if are_neighbours(reached, substitute(second, self.renamed)):
                 return self.both_links(one, other)
             address = self.address(reached.address, substitute(second.address, self.renamed))
-            one, other = with_address(one, address), with_address(other, address)
+            one, other = (with_address(unflanked(each), address) for each in (one, other))
         return self.operands(one, other)
 
     def both_links(self, one: b.Stmt, other: b.Stmt) -> b.Stmt:
@@ -108,12 +108,19 @@ class Melding:
         return self.code.atom(b.Select(branch.test, branch.left, branch.right, one, other))
 
 
+def unflanked(stmt: b.Stmt) -> b.Stmt:
+    load = access(stmt)
+    return stmt.set(value=load.set(flanked=None)) if type(load) is b.Load else stmt
+
+
 def are_neighbours(one: b.Load | b.Store, other: b.Load | b.Store) -> bool:
-    if type(one) is not b.Load or type(other) is not b.Load or not one.link:
+    """Each of two loads is of the word beside the other's, which the other's struct has too."""
+    if type(one) is not b.Load or type(other) is not b.Load:
         return False
-    gap = other.address.offset - one.address.offset
-    moved = one.set(address=one.address.set(offset=other.address.offset))
-    return abs(gap) == SIZE[one.kind] and moved == other
+    low, high = sorted((one, other), key=lambda load: load.address.offset)
+    following = low.address.set(offset=low.address.offset + SIZE[low.kind])
+    are_flanked = low.flanked in ("after", "around") and high.flanked in ("before", "around")
+    return are_flanked and (low.kind, following) == (high.kind, high.address) and not other.volatile
 
 
 def can_meld(one: b.Stmt, other: b.Stmt, function: b.Function) -> bool:

@@ -25,14 +25,12 @@ from passes.analysis.loops.idleness import Idleness, Verdict
 from passes.analysis.loops.interleaving import groups_of
 from passes.analysis.loops.lane_widths import narrowest
 from passes.analysis.loops.reductions import depending_on
-from passes.analysis.loops.vector_costs import cost_of, fits_in_lanes, lane_count
-from passes.analysis.loops.walks import Access
+from passes.analysis.loops.vector_costs import SHORTEST_VECTOR, cost_of, fits_in_lanes, lane_count
 from passes.editing.edits import retarget
 from passes.editing.emitting import Code, integer
 from passes.editing.expander import Expander
 from passes.editing.fast_loops import Repetition
 from passes.editing.loop_edits import from_the_start, setup_block, with_ends
-from passes.editing.weaving import Weaving
 from passes.editing.widening import Widening
 
 GROUP, FIRST_PAUSE = 16, 32  # In iterations. A group has at least two vectors.
@@ -99,7 +97,6 @@ class Skimmer(Widening):
         lanes = lane_count(max(widths.sizes([*exprs, *self.counters])))
         super().__init__(Repetition(max(GROUP, 2 * lanes)), lanes, widths)
         self.groups = groups_of(list(idleness.walks.values()), lanes)
-        self.fields: dict[Access, b.Atom] = {}
 
     def as_mask(self, verdict: Verdict, type: b.Type) -> b.Atom:
         if isinstance(verdict, bool):
@@ -112,7 +109,7 @@ class Skimmer(Widening):
         """Is it possible, and worth while?"""
         for load, walk in self.idleness.walks.items():
             is_whole = abs(walk.stride.constant) == walk.size or load in self.groups
-            if not is_whole or self.lanes * walk.size < 4:
+            if not is_whole or self.lanes * walk.size < SHORTEST_VECTOR:
                 return False
         into = self.into
         masks = [self.vector_from(first) for first in range(0, into.size, self.lanes)]
@@ -146,13 +143,9 @@ class Skimmer(Widening):
         backward = walk.stride.constant < 0
         lowest = self.into.ahead(walk, first + (self.lanes - 1) * backward)
         start = self.into.moving(lowest, walk.stride)
-        if not group:
-            return self.load(load.kind, start, backward=backward)
-        if load == group.leader:
-            self.fields |= Weaving(group, self.kind(load.kind), start, self.code).load(
-                backward=backward
-            )
-        return self.extended(self.fields[load], load.kind)
+        if group:
+            return self.load_field(load, group, start, backward=backward)
+        return self.load(load.kind, start, backward=backward)
 
     def any_lane(self, mask: b.Atom) -> b.Atom:
         """An i32 that is zero if all the lanes are."""

@@ -9,7 +9,7 @@ from languages.blocks import forms as b
 from languages.blocks.arithmetic import SHIFTS, wrap
 from languages.blocks.operands import atoms
 from languages.blocks.types import SIZE, VECTOR_OF, VECTORS, loaded, type_of
-from passes.analysis.loops.vector_costs import is_x86
+from passes.analysis.loops.vector_costs import SHORTEST_VECTOR, is_x86
 from passes.editing.expander import Expander
 
 
@@ -92,7 +92,10 @@ class VectorCode:
 
     def halves(self, vector: b.Atom, count: int) -> tuple[b.Atom, b.Atom]:
         """Its first so many lanes, and the next so many; each in the shortest vector there is."""
-        cells, padding = cells_of(vector), [None] * (max(2, 4 // SIZE[element_of(vector)]) - count)
+        cells, padding = (
+            cells_of(vector),
+            [None] * (max(2, SHORTEST_VECTOR // SIZE[element_of(vector)]) - count),
+        )
         low, high = cells[:count], cells[count : 2 * count]
         return self.picked([*low, *padding]), self.picked([*high, *padding])
 

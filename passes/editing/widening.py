@@ -11,14 +11,17 @@ from languages.blocks.arithmetic import DIVISIONS, SHIFTS
 from languages.blocks.operands import map_atoms
 from languages.blocks.types import FLOATS, SIZE, VECTOR_OF, VECTORS, loaded, type_of
 from passes.analysis.loops.flattening import Flat
+from passes.analysis.loops.interleaving import Group
 from passes.analysis.loops.lane_widths import LaneWidths
 from passes.analysis.loops.reductions import as_extreme
 from passes.analysis.loops.vector_costs import has_vector_form, lane_kind
+from passes.analysis.loops.walks import Access
 from passes.editing.emitting import Code, integer
 from passes.editing.expander import Expander
 from passes.editing.fast_loops import Repetition
 from passes.editing.quotients import divided
 from passes.editing.vector_code import VectorCode
+from passes.editing.weaving import Weaving
 
 
 class Widening:
@@ -32,6 +35,7 @@ class Widening:
         self.code = VectorCode(into.body, into.before)
         self.vectors: dict[str, b.Atom] = {}
         self.scalars: dict[str, b.Atom] = {}
+        self.fields: dict[Access, b.Atom] = {}  # What the accesses of a group move.
 
     def type(self, scalar: b.Type) -> b.Type:
         """Of the vector that stands for a variable."""
@@ -78,6 +82,22 @@ class Widening:
         if self.lanes == 1:
             return cells
         return self.extended(self.code.reversed(cells) if backward else cells, kind)
+
+    def load_field(self, load: b.Load, group: Group, start: b.Address, *, backward: bool) -> b.Atom:
+        """The first load of a group makes them all. Their lowest cell is at `start`."""
+        if load == group.leader:
+            weaving = Weaving(group, self.kind(load.kind), start, self.code)
+            self.fields |= weaving.load(backward=backward)
+        return self.extended(self.fields[load], load.kind)
+
+    def store_field(
+        self, store: b.Store, group: Group, start: b.Address, *, backward: bool
+    ) -> None:
+        """The last store of a group makes them all."""
+        self.fields[store] = self.cut_to_size(store)
+        if store == group.leader:
+            weaving = Weaving(group, self.kind(store.kind), start, self.code)
+            weaving.store({each: self.fields[each] for each in group.fields}, backward=backward)
 
     def extended(self, cells: b.Atom, kind: b.Kind) -> b.Atom:
         element = lane_kind(loaded(kind), self.widths.bits)

@@ -51,7 +51,12 @@ from passes.analysis.loops.divergence import as_divergence
 from passes.analysis.loops.jam_dependences import Dependences
 from passes.analysis.loops.jamming import Jam, as_jam
 from passes.analysis.loops.nests import as_nest
-from passes.analysis.loops.vector_costs import fits_in_lanes, has_vector_form, lane_count
+from passes.analysis.loops.vector_costs import (
+    SHORTEST_VECTOR,
+    fits_in_lanes,
+    has_vector_form,
+    lane_count,
+)
 from passes.editing.lanes import Writer
 from passes.editing.lockstep import Lockstep
 from passes.editing.loop_optimization import loop_optimization
@@ -104,7 +109,8 @@ def vector_width(jam: Jam) -> int:
         return 1
     width = lane_count(max([SIZE[each] for each in types], default=4))
     are_rows = all(
-        jam.grids[each].across.stride.number == SIZE[each.kind] and width * SIZE[each.kind] >= 4
+        jam.grids[each].across.stride.number == SIZE[each.kind]
+        and width * SIZE[each.kind] >= SHORTEST_VECTOR
         for each in moving
     )
     return width if are_rows and all(map(has_vector_form, arithmetic)) else 1

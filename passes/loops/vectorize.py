@@ -33,7 +33,7 @@ from languages.kit import here
 from passes.analysis.loops.counting import CountedLoop
 from passes.analysis.loops.flattening import Flat, flattened
 from passes.analysis.loops.formulas import Check
-from passes.analysis.loops.interleaving import Group, groups_in
+from passes.analysis.loops.interleaving import Group, movable_groups
 from passes.analysis.loops.vector_costs import cost, cost_of, vector_bytes
 from passes.analysis.loops.vector_plans import Plan
 from passes.analysis.loops.walks import Access
@@ -42,7 +42,6 @@ from passes.editing.expander import Expander
 from passes.editing.fast_loops import FastLoop, Repetition
 from passes.editing.loop_optimization import loop_optimization
 from passes.editing.skimming import skimmed
-from passes.editing.weaving import Weaving
 from passes.editing.widening import Widening, first_value, put_back
 
 LARGEST_BODY = 200
@@ -81,7 +80,7 @@ def vectorized(plan: Plan, lanes: int, checks: list[Check]) -> list[b.Block] | N
     # What is carried, between the loops. Each is assigned in several places, until SSA is repaired.
     running = {p: temporary(p.type, p.name) for p in flat.carried if p not in flat.cells}
     fast.setup += [b.Assign(var, loop.starts[param]) for param, var in running.items()]
-    groups = groups_in(flat, lanes)  # The checks are for these, so the epilogue has them too.
+    groups = movable_groups(flat, lanes)  # The checks are for these, so the epilogue has them too.
     Writer(plan, fast, lanes, running, groups).write()
     overhead = 0 if plan.serial else LOOP_OVERHEAD  # A serial chain has time to spare for it.
     work = cost_of(fast.body, fast.nexts.values())
@@ -145,7 +144,6 @@ class Writer(Widening):
         # last lane. Either way, this gives each lane's iteration, and each iteration's lane.
         self.order = range(lanes)[:: plan.direction]
         self.groups = groups
-        self.fields: dict[Access, b.Atom] = {}  # What their accesses move.
         self.revisiting = plan.revisiting(lanes) if isinstance(into, FastLoop) else []
         self.loaded: dict[tuple[b.Kind, b.Address], b.Atom] = {}  # By those.
         self.handed_on: dict[b.Var, tuple[b.Kind, b.Address]] = {}
@@ -214,9 +212,8 @@ class Writer(Widening):
         if self.plan.neighbourly(load):
             return self.load(load.kind, self.lowest(load, first), backward=self.is_backward(load))
         if group := self.groups.get(load):
-            if load == group.leader:
-                self.fields |= self.weaving(group, first).load(backward=self.is_backward(load))
-            return self.extended(self.fields[load], load.kind)
+            start = self.lowest(group.lowest, first)
+            return self.load_field(load, group, start, backward=self.is_backward(load))
         loads = [b.Load(load.kind, self.address(load, first + each)) for each in self.order]
         return self.pack([self.into.body.let(each) for each in loads], self.into.body)
 
@@ -241,19 +238,12 @@ class Writer(Widening):
         if self.plan.neighbourly(store):
             return self.store(store, self.lowest(store, first), backward=self.is_backward(store))
         if group := self.groups.get(store):
-            self.fields[store] = self.cut_to_size(store)
-            if store == group.leader:
-                values = {each: self.fields[each] for each in group.fields}
-                self.weaving(group, first).store(values, backward=self.is_backward(store))
-            return None
+            start = self.lowest(group.lowest, first)
+            return self.store_field(store, group, start, backward=self.is_backward(store))
         for iteration, lane in enumerate(self.order):
             address, value = self.address(store, first + iteration), self.scalar(store.value, lane)
             self.into.body.append(b.Store(store.kind, address, value))
         return None
-
-    def weaving(self, group: Group, first: int) -> Weaving:
-        start = self.lowest(group.lowest, first)
-        return Weaving(group, self.kind(group.lowest.kind), start, self.code)
 
     def is_backward(self, reached: Access) -> bool:
         return self.plan.walks_down(reached) != (self.plan.direction < 0)

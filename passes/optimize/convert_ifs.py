@@ -130,10 +130,11 @@ def with_equality_first(
         if (second.left, second.right) != (first.left, first.right) or not is_signed_alike:
             continue
         if {first.test, second.test} <= ORDERS and is_own_arm(middle, head, function):
-            ways = [way_for(first, number) for number in (0, 1, 2)]
-            ways = [way_for(second, n) if way is onward else way for n, way in enumerate(ways)]
-            less, equal, greater = ways
-            if less is not equal is not greater:
+            less, equal, greater = (
+                way_for(second if way_for(first, order) is onward else first, order)
+                for order in (-1, 0, 1)
+            )
+            if equal is not less and equal is not greater:
                 order = first.set(test="ult" if first.test[0] == "u" else "lt")
                 equality = first.set(test="eq", then=equal, otherwise=onward)
                 return head.set(end=equality), middle.set(
@@ -142,9 +143,9 @@ def with_equality_first(
     return None
 
 
-def way_for(branch: b.Branch, left: int) -> b.Jump:
-    """Where it goes if it compares that number with 1."""
-    return branch.then if comparison(branch.test, "i32")(left, 1) else branch.otherwise
+def way_for(branch: b.Branch, order: int) -> b.Jump:
+    """Where it goes if its left operand is less (-1), equal (0) or greater (1)."""
+    return branch.then if comparison(branch.test, "i32")(1 + order, 1) else branch.otherwise
 
 
 def is_better_kept(block: b.Block, function: b.Function) -> bool:

@@ -31,13 +31,13 @@ from passes.analysis.loops.counting import accesses_in
 from passes.analysis.loops.vector_costs import cost_of, vector_bytes
 from passes.analysis.memory.accesses import memory_of
 from passes.analysis.memory.neighbours import Neighbourhood
-from passes.analysis.memory.packs import Forest, Group
+from passes.analysis.memory.packs import Forest, Stores
 from passes.editing.edits import with_blocks, with_body
 from passes.editing.fast_loops import Repetition
 from passes.editing.optimization import informed_optimization
 from passes.editing.widening import Widening
 
-SHORTEST_VECTOR = 8  # In bytes.
+SHORTEST_STORE = 8  # In bytes.
 LEAST_SAVING = 0.2
 LEAST_INSTRUCTIONS_SAVED = 3  # Fewer do not make up for the risk that a load stalls.
 
@@ -85,19 +85,19 @@ def packed(block: b.Block, around: Neighbourhood, favoured: Kinds) -> b.Block:
     return with_body(block, body) if replaced else block
 
 
-def lane_counts(run: Group, around: Neighbourhood) -> list[int]:
+def lane_counts(run: Stores, around: Neighbourhood) -> list[int]:
     """For its first stores, greatest first."""
     size = SIZE[around.store(run[0]).kind]
-    counts = [x for x in (32, 16, 8, 4, 2) if SHORTEST_VECTOR <= x * size <= vector_bytes()]
+    counts = [x for x in (32, 16, 8, 4, 2) if SHORTEST_STORE <= x * size <= vector_bytes()]
     return [lanes for lanes in counts if around.are_adjacent(run[:lanes], lanes)]
 
 
-def related(runs: list[list[int]], around: Neighbourhood) -> list[list[Group]]:
+def related(runs: list[list[int]], around: Neighbourhood) -> list[list[Stores]]:
     """Families of groups, which may pay together where none would alone.
 
     They store one run, or have operands in common, which stay as scalars until all are packed.
     """
-    families, groups = DisjointSets[Any](), dict[int, Group]()
+    families, groups = DisjointSets[Any](), dict[int, Stores]()
     for run in runs:
         lanes = max(lane_counts(run, around), default=0)
         for first in range(0, len(run) - lanes + 1, lanes) if lanes else ():
@@ -110,7 +110,7 @@ def related(runs: list[list[int]], around: Neighbourhood) -> list[list[Group]]:
     return [sorted(each, key=max) for each in found.values() if len(each) > 1]
 
 
-def attempt(groups: list[Group], around: Neighbourhood, favoured: Kinds) -> Replacements:
+def attempt(groups: list[Stores], around: Neighbourhood, favoured: Kinds) -> Replacements:
     """Vector code for these stores, if that is possible and saves enough."""
     forest, as_it_was = Forest(around, len(groups[0])), around.moved
     if all(map(forest.add, groups)) and forest.is_possible():

@@ -26,7 +26,7 @@ from languages.blocks import forms as b
 from languages.targets import data_model
 from passes.analysis.flow.calls import addresses_in
 from passes.analysis.flow.definitions import definitions
-from passes.analysis.memory.addresses import place_in
+from passes.analysis.memory.addresses import greatest, place_in
 from passes.analysis.memory.constants import constant_datum, constant_text, contents, table_at
 from passes.analysis.memory.library import is_librarys
 from passes.analysis.numbers.folding import is_constant
@@ -71,7 +71,8 @@ def either_entry(stmt: b.Stmt, function: b.Function, unit: b.Unit) -> Code | Non
         return None
     [(bit, stride)] = place.small
     first, second = (contents(datum, place.start + each, load.kind) for each in (0, stride))
-    if stride != place.slack or type(first) is not b.Int or type(second) is not b.Int:
+    is_one_bit = type(bit) is b.Var and greatest(bit, definitions(function)) == 1
+    if not is_one_bit or type(first) is not b.Int or type(second) is not b.Int:
         return None
     code = Code()
     mask = code.let(b.Unary("neg", code.resized(bit, first.type)))

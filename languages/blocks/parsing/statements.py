@@ -129,14 +129,10 @@ class StatementReader(WordReader):
         return b.Binary(op, first, second)
 
     def is_at_access(self) -> bool:
-        return self.next.kind == "volatile" or self.is_at_link() or self.ahead(1).kind == "["
-
-    def is_at_link(self) -> bool:
-        return self.next.text == "link" and self.ahead(1).text in KINDS
+        return self.next.kind == "volatile" or self.ahead(1).kind == "["
 
     def access(self) -> b.Load:
         volatile = bool(self.accept("volatile"))
-        link = self.is_at_link() and bool(self.take())
         kind = self.one_of(KINDS, f"a kind of access ({', '.join(KINDS)})")
         self.expect("[")
         base, index, scale, offset = self.atom(), None, 1, 0
@@ -148,7 +144,11 @@ class StatementReader(WordReader):
             offset = self.whole_number() * (-1 if sign.kind == "-" else 1)
         zone = self.zone() if self.next.text == "in" else None
         self.expect("]")
-        return b.Load(kind, b.Address(base, offset, index, scale, zone), volatile, link)
+        flanked = None
+        if self.next.text == "flanked":
+            self.take()
+            flanked = self.one_of(get_args(b.Flanks), "`before`, `after` or `around`")
+        return b.Load(kind, b.Address(base, offset, index, scale, zone), volatile, flanked)
 
     def zone(self) -> b.Zone:
         for each in ("in", "zone"):

@@ -59,7 +59,7 @@ class Divergence(NamedTuple):
 
 def as_divergence(outer: CountedLoop, child: Loop) -> Divergence | None:
     inner = entered_once(outer, child)
-    if not inner or not outer.count or not all(map(is_harmless, inner.statements)):
+    if not inner or not outer.count or not all(map(only_computes, inner.statements)):
         return None
     if (guards := guards_of(inner, outer)) is None or any(x.params for x in inner.blocks[1:]):
         return None
@@ -82,7 +82,7 @@ def as_divergence(outer: CountedLoop, child: Loop) -> Divergence | None:
     return found if is_vector and can_foresee(found.inputs, outer) else None
 
 
-def is_harmless(stmt: b.Stmt) -> bool:
+def only_computes(stmt: b.Stmt) -> bool:
     return type(stmt) is b.Assign and is_speculable(stmt) and not may_be_unset(stmt.value)
 
 
@@ -109,7 +109,7 @@ def can_foresee(inputs: list[b.Atom], outer: CountedLoop) -> bool:
         if atom in outer.nexts:
             waiting.append(outer.nexts[atom])
         elif not outer.is_invariant(atom):
-            if not (made := outer.definition(atom)) or not is_harmless(b.Assign(atom, made)):
+            if not (made := outer.definition(atom)) or not only_computes(b.Assign(atom, made)):
                 return False
             waiting += atoms(made)
     return True

@@ -12,10 +12,12 @@ as far as the end of an array that we can name.
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Mapping
 from functools import reduce
 from typing import NamedTuple
 
+from languages.analysis.graph import reachable
 from languages.blocks import forms as b
 from languages.blocks.operands import atoms, jumps, reads, substitute
 from languages.blocks.types import SIZE, type_of
@@ -24,6 +26,7 @@ from passes.analysis.flow.definitions import definitions
 from passes.analysis.flow.effects import is_removable, is_speculable
 from passes.analysis.loops.counting import CountedLoop, accesses_in
 from passes.analysis.loops.formulas import Formula, compare, formula, least, select
+from passes.analysis.loops.reductions import depending_on_loads
 from passes.analysis.loops.vector_costs import fits_in_lanes
 from passes.analysis.loops.walks import Access, Walk, exact_walk
 from passes.analysis.memory.speculation import is_harmless, possibly_unset, safe_objects
@@ -81,17 +84,14 @@ class Idleness:
         self.all_walks: dict[Access, Walk] = {}
         self.verdict = self.of_block(loop.header, {})
 
-        self.needed = {name for atom in operands_of(self.verdict) for name in reads(atom)}
-        self.code = [stmt for stmt in reversed(self.statements) if self.is_needed(stmt)][::-1]
+        sources = {s.dest.name: reads(s) for s in self.statements if s.value not in self.all_walks}
+        tested = [name for atom in operands_of(self.verdict) for name in reads(atom)]
+        self.needed = reachable(tested, defaultdict(list, sources))
+        self.code = [stmt for stmt in self.statements if stmt.dest.name in self.needed]
         loads = [stmt.value for stmt in self.code if type(stmt.value) is b.Load]
         self.walks: dict[Access, Walk] = {
             load: self.all_walks[load] for load in loads if load in self.all_walks
         }
-
-    def is_needed(self, stmt: b.Assign) -> bool:
-        if stmt.dest.name in self.needed and stmt.value not in self.all_walks:
-            self.needed.update(reads(stmt))
-        return stmt.dest.name in self.needed
 
     @property
     def room(self) -> Formula:
@@ -108,7 +108,8 @@ class Idleness:
         if type(end) is not b.Branch:
             return self.of_jump(end, values) if type(end) is b.Jump else True
         onward = [jump for jump in jumps(end) if jump.label in loop.loop.blocks]
-        if len(onward) == 1 and (count := loop.count_by(end, onward[0])):
+        is_regular_exit = len(onward) == 1 and loop.runs_every_iteration(block.label)
+        if is_regular_exit and (count := loop.count_by(end, onward[0])):
             self.limits.append(count.repeats)
             return self.of_jump(onward[0], values)
         then, otherwise = (self.of_jump(jump, values) for jump in jumps(end))
@@ -174,18 +175,22 @@ class Idleness:
             varies = not self.varying.isdisjoint(reads(value))
             if not is_speculable(stmt) and (varies or not self.can_load_now(stmt)):
                 return False
-        if varies:
-            self.varying.add(stmt.dest.name)
+        if varies and not fits_in_lanes(stmt.dest.type):
+            return False
+        self.varying.update([stmt.dest.name] if varies else [])
         self.statements.append(stmt)
-        return fits_in_lanes(stmt.dest.type) or not varies
+        return True
 
     def can_load_now(self, stmt: b.Assign) -> bool:
         """A load of one cell, such as `a[best]`, which this iteration is about to make."""
         loop, load, home = self.loop, stmt.value, self.loop.homes[stmt.dest.name]
         if type(load) is not b.Load:
             return False
-        is_regular = loop.runs_to_its_count and loop.runs_every_iteration(home)
-        return home == loop.header.label or is_regular or is_harmless(load, loop.memory)
+        if home == loop.header.label or is_harmless(load, loop.memory):
+            return True
+        # A busy arm on the way there might change a cell that its address is made of.
+        is_settled = depending_on_loads(self.statements).isdisjoint(reads(load))
+        return is_settled and loop.runs_to_its_count and loop.runs_every_iteration(home)
 
     def walk_of(self, load: b.Load) -> Walk | None:
         walk = exact_walk(self.loop, load)
@@ -195,6 +200,7 @@ class Idleness:
         return walk if self.is_sure(walk) or is_bounded else None
 
     def is_sure(self, walk: Walk) -> bool:
+        """This very load is made, up to a count. Another field of its record is not enough."""
         regular = [x for x in self.loop.blocks if self.loop.runs_every_iteration(x.label)]
         return bool(self.loop.count) and walk.is_sure and walk.access in accesses_in(regular)
 

@@ -47,22 +47,27 @@ class Group(NamedTuple):
         size, most = SIZE[self.lowest.kind], 1 << self.span(lanes).bit_length() - 1
         return lanes if size >= 4 else min(NARROW_BYTES // size, most)
 
+    @property
+    def leaves_no_gap(self) -> bool:
+        return sorted(self.fields.values()) == list(range(abs(self.stride)))
+
     def pays(self, lanes: int) -> bool:
-        """Stores must leave no gap. Loads must beat a load and an insertion for each lane."""
-        if type(self.lowest) is b.Store:
-            return sorted(self.fields.values()) == list(range(abs(self.stride)))
+        """Beside a load and an insertion for each lane."""
         pieces = -(-self.span(lanes) // self.piece(lanes))
         return 3 * pieces <= 2 * lanes * len(self.fields)
 
 
 def groups_of(walks: Sequence[Walk], lanes: int) -> dict[Access, Group]:
     """Each access that is in a group, with that group."""
-    return {
-        each: group for group in candidates(walks) if group.pays(lanes) for each in group.fields
-    }
+    groups = [
+        group
+        for group in candidates(walks)
+        if (group.leaves_no_gap if type(group.lowest) is b.Store else group.pays(lanes))
+    ]
+    return {each: group for group in groups for each in group.fields}
 
 
-def groups_in(flat: Flat, lanes: int) -> dict[Access, Group]:
+def movable_groups(flat: Flat, lanes: int) -> dict[Access, Group]:
     groups = groups_of([flat.walks.of(each) for each in flat.accesses], lanes)
     return {each: group for each, group in groups.items() if not is_revisited(group, flat)}
 

@@ -60,7 +60,7 @@ class LaneWidths:
             case b.Select() as choice if number := magnitude_of(choice, self.defined):
                 low, high = self.interval(number)
                 return (0, max(-low, high)) if low > whole[0] else whole
-            case b.Select(then=then, otherwise=otherwise):
+            case b.Select(then=then, otherwise=otherwise):  # Or a shuffle that stands as one.
                 return hull(self.interval(then), self.interval(otherwise))
             case b.Binary(op, left, right):
                 found = exact(op, self.interval(left), self.interval(right), whole)

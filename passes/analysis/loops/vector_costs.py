@@ -11,6 +11,7 @@ from languages.blocks.types import FLOATS, SIZE, VECTORS, type_of
 from languages.kit import here
 from languages.targets import data_model
 
+SHORTEST_VECTOR = 4  # In bytes.
 # In plain instructions. A vector's division takes as long as a scalar's.
 COSTS = dict.fromkeys([*DIVISIONS, "sqrt"], 4.0)
 SELECTION_COST, LANE_COST, HIGH_PRODUCT_COST = 2.0, 1.5, 6.0

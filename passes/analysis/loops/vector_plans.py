@@ -20,18 +20,17 @@ from passes.analysis.loops.formulas import (
     formula,
     undecided,
 )
-from passes.analysis.loops.interleaving import groups_in
+from passes.analysis.loops.interleaving import movable_groups
 from passes.analysis.loops.lane_widths import LaneWidths, narrowest
 from passes.analysis.loops.reductions import Term, depending_on, separated, truncated_reduction
 from passes.analysis.loops.unfolding import unfolded
-from passes.analysis.loops.vector_costs import fits_in_lanes, lane_count
+from passes.analysis.loops.vector_costs import SHORTEST_VECTOR, fits_in_lanes, lane_count
 from passes.analysis.loops.walks import Access, Walk, apart, harmless, may_conflict
 from passes.analysis.memory.speculation import may_be_in_frame, unwritable_data
 from passes.analysis.numbers.intervals import Interval, hull
 
 MOST_CHECKS = 24
 MOST_SERIAL_LANES = 4
-SHORTEST_VECTOR = 4  # In bytes.
 STORES_IN_FLIGHT = 4
 KEPT_FOR = 2  # Vectors of iterations, for which loaded cells may stay in a register.
 
@@ -135,7 +134,7 @@ class Plan:
         """What must hold for the vectors to give the loop's results; None if it never does."""
         flat, loop, repeats = self.flat, self.flat.loop, self.flat.count.repeats
         found, forbidden = list(flat.walks.checks), dict[Formula, Interval]()
-        revisiting, groups = self.revisiting(lanes), groups_in(flat, lanes)
+        revisiting, groups = self.revisiting(lanes), movable_groups(flat, lanes)
         if not all(each in groups or self.can_speculate(each) for each in flat.uncertain):
             return None
         accesses = [*flat.accesses, *flat.cells.values()]
@@ -148,7 +147,9 @@ class Plan:
             if not earlier.stride.number or earlier.stride != later.stride:
                 found += apart(earlier.span(repeats), later.span(repeats))
                 continue
-            leads = range(1 - lanes if turn[0] > turn[1] else 0 if flat.is_reordered else 1, lanes)
+            leads = harmful_leads(
+                lanes, is_swapped=turn[0] > turn[1], may_be_swapped=flat.is_reordered
+            )
             gap, harmful = self.gap(earlier, later), harmful_gaps(earlier, later, leads)
             if pair[0] in revisiting or pair[1] in revisiting:
                 reach = (KEPT_FOR + 1) * lanes * abs(earlier.stride.constant)
@@ -206,14 +207,21 @@ class Plan:
         return other if is_simpler else gap
 
 
-def harmful_gaps(earlier: Walk, later: Walk, leads: range) -> list[Interval]:
-    """Those at which `later` is ahead by one of these numbers of iterations.
+def harmful_leads(lanes: int, *, is_swapped: bool, may_be_swapped: bool) -> range:
+    """The numbers of iterations by which the later of two accesses must not be ahead.
 
-    A vector makes `earlier` for all its lanes before it makes `later` for any. That is wrong if
-    `later` is ahead by less than a vector: it should get to a cell first. If flattening may have
-    changed their order, they must not meet within an iteration either; and if a group has changed
-    it, not at all within a vector.
+    A vector makes the earlier one for all its lanes before it makes the later for any. That is
+    wrong if the later is ahead by less than a vector: it should get to a cell first. If flattening
+    may have changed their order, they must not meet within an iteration either; and if a group has
+    changed it, not at all within a vector.
     """
+    if is_swapped:
+        return range(1 - lanes, lanes)
+    return range(0 if may_be_swapped else 1, lanes)
+
+
+def harmful_gaps(earlier: Walk, later: Walk, leads: range) -> list[Interval]:
+    """The same in bytes."""
     gaps = [iterations * earlier.stride.constant for iterations in leads]
     return [(gap - later.size + 1, gap + earlier.size - 1) for gap in gaps]
 

@@ -81,6 +81,7 @@ class Neighbourhood:
     def move_to_last(self, group: Sequence[int], loads: Iterable[int]) -> None:
         """Stores have been packed with these loads, which may still be made where they were."""
         accesses = [each for at in (*loads, *group) for each in self.accesses_at(at)]
+        # A new dictionary, so that an attempt that fails can put the old one back.
         self.moved = self.moved | {at: accesses if at == max(group) else [] for at in group}
 
     def may_move(self, at: int, group: Sequence[int]) -> bool:

@@ -15,12 +15,18 @@ from languages.kit.caching import cached_property
 from passes.analysis.flow.definitions import use_counts
 from passes.analysis.flow.effects import access, may_be_unset
 from passes.analysis.loops.lane_widths import LaneWidths, narrowest
-from passes.analysis.loops.vector_costs import cost, fits_in_lanes, has_vector_form, vector_bytes
+from passes.analysis.loops.vector_costs import (
+    SHORTEST_VECTOR,
+    cost,
+    fits_in_lanes,
+    has_vector_form,
+    vector_bytes,
+)
 from passes.analysis.loops.walks import Access
 from passes.analysis.memory.neighbours import Neighbourhood
 
 Pack = tuple[b.Atom, ...]
-Group = Sequence[int]  # The positions of stores to adjacent cells.
+Stores = Sequence[int]  # The positions of stores to adjacent cells.
 MOST_PACKS = 64  # For each group.
 
 
@@ -41,14 +47,14 @@ class Forest:
 
     def __init__(self, around: Neighbourhood, lanes: int) -> None:
         self.around, self.lanes = around, lanes
-        self.groups: list[Group] = []
+        self.groups: list[Stores] = []
         self.code: list[b.Assign | b.Store] = []
         self.gathered: dict[b.Atom, Pack] = {}
         self.mixtures: dict[str, Mixture] = {}
         self.names: dict[Pack, b.Var] = {}
         self.members: set[int] = set()
 
-    def add(self, group: Group) -> bool:
+    def add(self, group: Stores) -> bool:
         """Grow a tree from stores that end after those so far, if they can go to their last."""
         around, earlier = self.around, set(self.members)
         if not all(around.may_move(at, group) for at in group):
@@ -156,14 +162,16 @@ class Forest:
         )
 
     def is_possible(self) -> bool:
-        """Every vector fits in a register, and fills four bytes of it."""
+        """Every vector fits in a register, and is not too short for one."""
         if not all(fits_in_lanes(name.type) for name in self.names.values()):
             return False
         assignments = [stmt for stmt in self.code if type(stmt) is b.Assign]
         computed = [stmt.value for stmt in assignments if stmt.dest.name not in self.mixtures]
         sizes = self.widths.sizes([*self.names.values(), *computed])
         sizes += [SIZE[each.kind] for each in self.accesses]
-        return min(sizes) * self.lanes >= 4 and max(sizes) * self.lanes <= vector_bytes()
+        return (
+            min(sizes) * self.lanes >= SHORTEST_VECTOR and max(sizes) * self.lanes <= vector_bytes()
+        )
 
     @property
     def accesses(self) -> list[Access]:

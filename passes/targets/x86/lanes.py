@@ -38,7 +38,7 @@ class X86Lanes(VectorRules):
 
     def opcode(self, name: str, *types: b.Type) -> str:
         """The instruction's encoding for the widest of these types."""
-        full_name = f"{'v' * self.has_avx}{name}.{max(16, *[SIZE[each] for each in types])}"
+        full_name = f"{'v' * self.has_avx}{name}.{max(HALF, *[SIZE[each] for each in types])}"
         if full_name not in self.selector.target.opcodes:
             raise self.lacking(name, types[0])
         return full_name
@@ -144,9 +144,9 @@ class X86Lanes(VectorRules):
         return self.mix("pshufb", vector, self.constant(filling("i8", len(places)), places))
 
     def half(self, vector: b.Var, index: int) -> b.Var:
-        if SIZE[vector.type] <= 16:
+        if SIZE[vector.type] <= HALF:
             return vector
-        type = filling(element_of(vector), 16)
+        type = filling(element_of(vector), HALF)
         if index == 0:
             return self.low_part(type, vector)
         self.selector.emit("vextracti128.32", result := temporary(type), vector, Imm(1))
@@ -158,7 +158,7 @@ class X86Lanes(VectorRules):
 
     def lane(self, dest: b.Var, vector: b.Var, index: int) -> None:
         element = element_of(vector)
-        which, index = divmod(index, 16 // SIZE[element])
+        which, index = divmod(index, HALF // SIZE[element])
         vector = self.half(vector, which) if which else vector
         if element in FLOATS:
             order = index if element == "f32" else (0b01_00, 0b11_10)[index]
@@ -197,7 +197,7 @@ class X86Lanes(VectorRules):
         if isinstance(load, b.Load) and SIZE[load.kind] == SIZE[element]:
             self.selector.absorb(value)
             return self.make(f"{broadcast}.load", type, self.selector.memory(load.address, element))
-        return self.make(broadcast, type, self.starting_with(filling(element, 16), value))
+        return self.make(broadcast, type, self.starting_with(filling(element, HALF), value))
 
     def pack(self, type: b.Type, lanes: Sequence[b.Atom]) -> b.Var:
         (element, count), selector = VECTORS[type], self.selector

@@ -253,8 +253,11 @@ test_contrast = contrasts({
         "a filter's access": filtering("""i8[place] = x; `y = x ~ volatile i32[q] = x ~ call @g()
             ~ i32[q + k * 4] = x ~ i32x4[q] = wide ~ i32[v + 3] = x`"""),
         "links that are not neighbours": Contrast(
-            diamond("z = link i64[p + 8]", "w = link i64[`p ~ p + 24 ~ q`]"),
-            r"= link i64\[tmp",
+            diamond(
+                "z = i64[p + 8] flanked before",
+                "w = i64[`p ~ p ~ p ~ q`] `flanked after ~ ~ flanked before ~ flanked after`",
+            ),
+            r"= i64\[tmp",
         ),
         "arms that do unlike things": diamond(
             "z = i32[p] ; i32[p + 8] = z", "w = i32[q]; `i32[q + 4] = w ~ i8[q] = w ~ call @g(w)`"),

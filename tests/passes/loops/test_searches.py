@@ -72,3 +72,27 @@ def test_cells_of_every_kind(effect, cell, test, target):
             printf("%d %d", (int)best, (int)a[699]); return 0;
         }}"""
     assert "skim" in effect("vectorize", text, "", lang="c", target=target).text
+
+
+def test_a_count_that_some_iterations_skip_sets_no_limit(effect):
+    text = """int a[999], b[999]; volatile int size = 20;
+        int main() {
+            int i = 0, m = size; a[500] = 1; b[900] = 7;
+            if (m <= 0) return 1;
+            do { int v = a[i++]; if (v > 0 && i >= m) return i % 256; } while (b[i] != 7);
+            return 2;
+        }"""
+    assert "skim" in effect("vectorize", text, "", lang="c").text
+
+
+def test_no_load_goes_through_a_pointer_that_a_busy_iteration_would_first_set(effect):
+    text = """int a[200], b[200], x, *cell = &x, **volatile way = &cell;
+        int main() {
+            int **get = way, **set = way, hits = 0; b[31] = a[32] = 1;
+            for (int i = 0; i < 200; i++) {
+                if (a[i] == 1) *set = &x;
+                if (b[i] > **get) { hits++; *set = 0; }
+            }
+            return hits;
+        }"""
+    assert "skim" not in effect("vectorize", text, "", lang="c").text
