@@ -48,7 +48,7 @@ FULL = {
     "fast loops": """thread-states
         convert-ifs fuse-comparisons simplify-cfg eliminate-dead-code eliminate-loads
         count-bits close-forms reroll unroll-and-jam recognize-idioms
-        vectorize carry-stores pack-statements hoist-invariants
+        vectorize carry-stores pack-statements
         guess-remainders inline-recursion divide-by-constants
         number-values reassociate unroll eliminate-dead-code reduce-strength
         expand-clearing expand-copies""",

@@ -107,6 +107,8 @@ class Skimmer(Widening):
 
     def write(self) -> bool:
         """Is it possible, and worth while?"""
+        if self.lanes == 2 and not self.loop.count:  # That would not repay the countdown.
+            return False
         for load, walk in self.idleness.walks.items():
             is_whole = abs(walk.stride.constant) == walk.size or load in self.groups
             if not is_whole or self.lanes * walk.size < SHORTEST_VECTOR:

@@ -95,4 +95,5 @@ def test_no_load_goes_through_a_pointer_that_a_busy_iteration_would_first_set(ef
             }
             return hits;
         }"""
-    assert "skim" not in effect("vectorize", text, "", lang="c").text
+    # Only the copy for when the pointers are apart.
+    assert effect("vectorize", text, "", lang="c").text.count("goto skim") == 1
