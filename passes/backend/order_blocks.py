@@ -92,17 +92,14 @@ def falling_into(following: str, block: BasicBlock, flow: Graph) -> list[Instr]:
         return body
     if destination(body[-1]) == following:
         return body[:-1]
+    if len(body) == 1 or not (opposite := target.opcodes[body[-2].op].opposite):
+        return body
+    *before, branch, jump = body
+    turned = branch.set(op=opposite, args=[jump.args[0], *branch.args[1:]])
+    if destination(branch) == following:
+        return [*before, turned]
     # Where neither way falls through, the way round a loop should take one instruction.
     loop = flow.loop_of.get(block.label)
-    goes_round = loop is not None and destination(body[-1]) == loop.header
-    if len(body) > 1 and (
-        destination(body[-2]) == following or (goes_round and destination(body[-2]))
-    ):
-        branch, opposite = body[-2], target.opcodes[body[-2].op].opposite
-        if opposite:
-            turned = branch.set(op=opposite, args=[body[-1].args[0], *branch.args[1:]])
-            onward = (
-                [] if destination(branch) == following else [body[-1].set(args=branch.args[:1])]
-            )
-            return [*body[:-2], turned, *onward]
+    if loop and destination(jump) == loop.header and destination(branch):
+        return [*before, turned, jump.set(args=branch.args[:1])]
     return body

@@ -14,6 +14,8 @@ this sum, is split among the lanes, which are combined after the loop. Whatever 
 iteration to the next, such as a sum of floats, is serial: it takes the lanes one by one, in order.
 A cell that every iteration stores to is carried like a variable, and put back after the loop.
 Integers get the narrowest lanes that give their results, and the widest of all fills a register.
+The fields of small records are moved together (see `editing/weaving`). A loop that is seldom busy
+may be better served by vectors that only pass over its idle iterations (see `editing/skimming`).
 
 This is legal if no access of a vector overtakes one that it depends on, and if each access that the
 program makes only under a condition is harmless without it. `Plan.checks` asks both. The original

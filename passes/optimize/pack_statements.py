@@ -11,9 +11,10 @@
     f64[p + 8] = z
 
 Stores to adjacent cells are the seeds, and a tree of packs grows up from their operands for as long
-as the statements are alike. All of it goes where the last store was, so nothing in between may
-touch the cells. The scalars stay if anything else uses them, and then save nothing. See Larsen and
-Amarasinghe, "Exploiting Superword Level Parallelism with Multimedia Instruction Sets", 2000.
+as the statements are alike. Trees may share packs, and then pay together. Each goes where the last
+store was, so nothing in between may touch the cells. The scalars stay if anything else uses them,
+and then save nothing. See Larsen and Amarasinghe, "Exploiting Superword Level Parallelism with
+Multimedia Instruction Sets", 2000.
 """
 
 from __future__ import annotations
@@ -75,12 +76,12 @@ def packed(block: b.Block, around: Neighbourhood, favoured: Kinds) -> b.Block:
     for groups in related(runs, around):
         replaced |= attempt(groups, around, favoured)
     for run in runs:
-        while len(run := [at for at in run if at not in replaced]) > 1:
+        run = [at for at in run if at not in replaced]
+        while len(run) > 1:
             tries = (attempt([run[:lanes]], around, favoured) for lanes in lane_counts(run, around))
-            if found := next(filter(None, tries), None):
-                replaced |= found
-            else:
-                run = run[1:]
+            found = next(filter(None, tries), Replacements())
+            replaced |= found
+            run = run[len(found) or 1 :]
     body = [new for at, stmt in enumerate(block.body) for new in replaced.get(at, [stmt])]
     return with_body(block, body) if replaced else block
 
