@@ -60,7 +60,9 @@ class Repetition:
         """Where a walk is so many iterations after its first."""
         offset, stride = walk.access.address.offset, walk.stride.number
         if stride is not None and abs(stride) < LONGEST_OFFSET:
-            return b.Address(self.before.value(walk.base), offset + iterations * stride)
+            near = walk.base.constant if abs(walk.base.constant) < LONGEST_OFFSET else 0
+            base = self.before.value(walk.base - near)  # Neighbours then share it.
+            return b.Address(base, near + offset + iterations * stride)
         return b.Address(self.before.value(walk.base + walk.stride * iterations), offset)
 
     def moving(self, first: b.Address, stride: Formula) -> b.Address:

@@ -19,7 +19,7 @@ from languages.blocks import forms as b
 from languages.blocks.arithmetic import DIVISIONS, SHIFTS
 from languages.blocks.operands import atoms, reads, substitute
 from languages.blocks.types import FLOATS
-from passes.analysis.flow.effects import access, is_speculable
+from passes.analysis.flow.effects import access, is_removable, is_speculable
 from passes.analysis.loops.counting import CountedLoop, accesses_in
 from passes.analysis.loops.vector_costs import lane_count
 from passes.analysis.memory.constants import table_at
@@ -96,6 +96,8 @@ def budget(loop: CountedLoop, known: set[str]) -> int:
     if may_fill_table(loop) or reads_table(loop, known) or takes_bits_apart(loop):
         return RICH_BUDGET // 2
     suits_vectors = lane_count() > 1 and any(map(access, loop.statements))
+    if suits_vectors and is_only_obstacle(loop):
+        return min(RICH_BUDGET, 8 * loop.size)
     return min(BUDGET, 8 * loop.size) if suits_vectors else BUDGET
 
 
@@ -124,3 +126,14 @@ def takes_bits_apart(loop: CountedLoop) -> bool:
     steps = [s for s in loop.statements if type(s) is b.Assign and not loop.recurrence(s.dest)]
     ops = {stmt.value.op for stmt in steps if type(stmt.value) is b.Binary}
     return ops <= {*SHIFTS, "and", "or", "xor"} and not ops.isdisjoint(SHIFTS)
+
+
+def is_only_obstacle(loop: CountedLoop) -> bool:
+    """It only gathers values, as a filter's taps do, and the loop around it has no other inside.
+
+    That one may then get vectors.
+    """
+    parent = loop.loop.parent
+    only_gathers = all(map(is_removable, loop.statements)) and len(loop.exits) == 1
+    is_straight = all(loop.runs_every_iteration(block.label) for block in loop.blocks)
+    return parent is not None and len(parent.children) == 1 and only_gathers and is_straight

@@ -117,6 +117,13 @@ def test_full_unrolling_keeps_early_exits(effect):
     assert effect("unroll-fully", program, *rows(["100 0", "-100 0", "50 0"])).changed
 
 
+@pytest.mark.parametrize("store, unrolls", [("", True), ("b[t] = s;", False)])
+def test_a_filters_taps_are_unrolled_for_the_loop_around_them(effect, store, unrolls):
+    taps = " + ".join(f"a[i + t * 9 + {k}] * a[t * 9 + {200 + k}]" for k in range(9))
+    gather = f"s = 0; t = 0; while (t < 4) {{ s = s + {taps}; {store} t = t + 1; }}"
+    assert effect("unroll-fully", counting(f"{gather} b[i] = s;"), *rows()).changed == unrolls
+
+
 def test_unswitching(effect):
     program = counting("if (m > 2) a[i] = s; else s = s * 5 + b[i];")
     unswitched = effect("version-loops.2", program, *rows())
