@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from languages.blocks import forms as b
 from languages.blocks.types import SIZE, VECTOR_OF, type_of
 from passes.analysis.loops.reductions import Term, combined, identity
-from passes.analysis.loops.vector_costs import is_x86, vector_bytes
+from passes.analysis.loops.vector_costs import fits_in_lanes, is_x86, vector_bytes
 from passes.editing.vector_code import VectorCode, element_of, lanes_of
 from passes.editing.widening import Widening
 
@@ -46,7 +46,7 @@ class Accumulator:
             into.nexts[param] = wide.code.op(op, into.nexts[param], term.atom)
 
     def grown(self, term: Term) -> Term:
-        """A vector whose lanes are as wide as the total, and add up to the same as the term's."""
+        """A vector whose lanes are no narrower than the total, and add up as the term's do."""
         wide, code, widths = self.wide, self.wide.code, self.wide.widths
         (atom, is_subtracted), is_signed = term, True
         if factors := widths.signed_factors(atom):
@@ -56,8 +56,10 @@ class Accumulator:
                 vector, is_subtracted = code.negated(vector), not is_subtracted
         elif is_x86() and wide.lanes >= 16 and (ends := widths.distant_bytes(atom)):
             vector = code.distance(*map(wide.vector, ends))
-            if self.total.type == "i32":  # The upper half of each lane is zero.
-                vector = code.let(b.Convert("bits", VECTOR_OF["i32", wide.lanes // 4], vector))
+            if fits_in_lanes("i64"):
+                return Term(vector, is_subtracted)
+            # The upper half of each lane is zero.
+            vector = code.let(b.Convert("bits", VECTOR_OF["i32", wide.lanes // 4], vector))
         else:
             vector, is_signed = wide.vector(atom), widths.are_signed(atom)
         while (element := element_of(vector)) != self.total.type:
@@ -86,4 +88,6 @@ class Accumulator:
         value: b.Atom = after.let(b.Lane(vector, 0))
         if self.is_unsigned and bits < 32:
             value = after.op("and", value, (1 << bits) - 1)
+        if SIZE[type_of(value)] > SIZE[self.total.type]:
+            return after.convert("trunc", self.total.type, value)
         return after.convert("zext" if self.is_unsigned else "sext", self.total.type, value)
