@@ -24,7 +24,16 @@ def simplified_float(expr: b.Expr, definitions: Mapping[str, b.Expr]) -> b.Expr:
         is_widened = type(made) is b.Convert and (made.op, made.type) == ("fconv", "f64")
         return made.operand if type(made) is b.Convert and is_widened else None
 
+    def absorbs(zero: b.Atom, other: b.Atom) -> bool:
+        """Adding 0 changes -0, which a square never is, nor a converted integer."""
+        made = definition(other)
+        is_square = type(made) is b.Binary and made.op == "mul" and made.left == made.right
+        is_whole = type(made) is b.Convert and made.op in ("itof", "utof")
+        return type(zero) is b.Float and zero.value == 0 and (is_square or is_whole)
+
     match expr:
+        case b.Binary("add", left, right) if absorbs(left, right) or absorbs(right, left):
+            return right if type(left) is b.Float else left
         case b.Binary("div", number, b.Float(divisor, own)) if has_exact_reciprocal(divisor):
             return b.Binary("mul", number, b.Float(1 / divisor, own))
         case b.Binary("mul", number, b.Float(1.0)) | b.Binary("mul", b.Float(1.0), number):

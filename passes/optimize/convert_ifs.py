@@ -44,7 +44,12 @@ from languages.kit import fresh, here
 from passes.analysis.flow.clusters import bound_for_tables
 from passes.analysis.flow.definitions import defined_in, in_order, incoming
 from passes.analysis.flow.effects import access, in_heap, is_speculable, pinned, with_address
-from passes.analysis.loops.prediction import find_filter, is_paced_by_test, is_predictable
+from passes.analysis.loops.prediction import (
+    find_filter,
+    is_paced_by_test,
+    is_predictable,
+    steers_a_switch,
+)
 from passes.editing.cloning import rename_statements
 from passes.editing.edits import with_blocks
 from passes.editing.emitting import Code
@@ -101,7 +106,9 @@ def without_branch(head: b.Block, blocks: Blocks, function: b.Function) -> b.Blo
     for yes, no in itertools.product(*[arms(x, head, blocks, function) for x in jumps(head.end)]):
         if yes.destination and yes.destination == no.destination:
             ends = [arm.end for arm in (yes, no) if type(arm.end) is b.Jump]
-            is_paced = ends and is_paced_by_test(head, ends, function)
+            is_paced = ends and (
+                is_paced_by_test(head, ends, function) or steers_a_switch(ends, function)
+            )
             return None if is_paced else converted(head, yes, no)
     one, other = (blocks[jump.label] for jump in jumps(head.end))
     if one is other or not all(is_own_arm(each, head, function) for each in (one, other)):

@@ -59,6 +59,13 @@ def modular_sum(expr: b.Expr, function: b.Function) -> tuple[b.Atom, b.Atom] | N
             case made:
                 return getattr(made, "op", None) == "mul"
 
+    def is_raised(atom: b.Atom) -> bool:
+        """As the left operand is in `x + modulus - y`."""
+        made = definition(atom, function)
+        if type(made) is not b.Binary or made.op != "add":
+            return False
+        return modulus in (made.left, made.right) and not is_product(atom)
+
     if type(expr) is not b.Binary or expr.op != "rem" or type_of(expr) not in ("i32", "i64"):
         return None
     modulus = expr.right
@@ -68,6 +75,8 @@ def modular_sum(expr: b.Expr, function: b.Function) -> tuple[b.Atom, b.Atom] | N
         return None  # It may have been speculated, and nothing may branch on what is unset.
     match definition(expr.left, function):
         case b.Binary("add") if not is_product(expr.left):
+            return expr.left, modulus
+        case b.Binary("sub", raised, y) if is_raised(raised) and not is_product(y):
             return expr.left, modulus
         case b.Binary("mul", _, b.Int(2)):
             return expr.left, modulus

@@ -164,6 +164,7 @@ ROTATIONS = """
     x << wide(y & A) | shr(x, wide(-y & A)) -> rotr(x, -wide(y)) if A == BITS - 1
 """
 
+ZEROS = b.Int(0, "i32"), b.Int(0, "i64")
 RULES = Rules(
     TABLE + "".join([ROTATIONS.replace("wide", how) for how in ("", "sext", "zext")]),
     fits=lambda number, bits: signed(number, bits) == number,
@@ -223,9 +224,16 @@ class Simplifier:
                 if result is not expr:
                     expr = result
                     continue
+            if own in VECTORS and type(expr) is b.Binary and expr.op == "add":
+                return expr.right if self.is_zeros(expr.left) else expr
             is_on_floats = own in FLOATS or (type(expr) is b.Convert and expr.op == "bits")
             return simplified_float(expr, self.definitions) if is_on_floats else expr
         return folded
+
+    def is_zeros(self, vector: b.Atom) -> bool:
+        """As a reduction's lanes are at first, where its loop has turned out to run once."""
+        made = self.definitions.get(vector.name) if type(vector) is b.Var else None
+        return type(made) is b.Convert and made.op == "splat" and made.operand in ZEROS
 
     def selection(self, select: b.Select) -> b.Expr:
         if select.then == select.otherwise or (tested := self.test(select)) is True:

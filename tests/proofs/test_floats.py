@@ -11,6 +11,7 @@ WIDENED = "u: f64 = fconv x; v: f64 = fconv y"
 CASES = [
     "r = x * 1.0:f32",
     "r = 1.0 * w",
+    "t = x * x; r = 0.0:f32 + t",
     "r = x / -4.0:f32",
     "n: i32 = bits x; r: f32 = bits n",
     f"{WIDENED}; r = u < 0.5",

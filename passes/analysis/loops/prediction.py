@@ -11,6 +11,7 @@ from languages.blocks import forms as b
 from languages.blocks.flow import blocks_by_label, graph
 from languages.blocks.operands import atoms, jumps, reads
 from languages.blocks.types import FLOATS, type_of
+from passes.analysis.flow.clusters import bound_for_tables, plans
 from passes.analysis.flow.definitions import arguments, definition, definitions, homes, is_invariant
 from passes.analysis.loops.lateness import rank
 from passes.analysis.loops.reductions import depending_on, depending_on_loads
@@ -87,6 +88,22 @@ def is_paced_by_test(block: b.Block, ways: Sequence[b.Jump], function: b.Functio
         x for x in ends if any(graph(function).loop_of.get(j.label) is not loop for j in jumps(x))
     ]
     return len(chosen) < 2 or all(made_of(end, loop, function).isdisjoint(chosen) for end in exits)
+
+
+def steers_a_switch(ways: Sequence[b.Jump], function: b.Function) -> bool:
+    """The ways choose what a table's key is later made of, as an interpreter's jumps choose `pc`.
+
+    A branch then lets the processor run ahead, and tells it where the table will lead.
+    """
+    blocks, loop = blocks_by_label(function), graph(function).loop_of.get(ways[0].label)
+    keys = [
+        switch.tests[0] for switch, _ in plans(function) if loop and switch.tests[0] in loop.own
+    ]
+    if not loop or not (keys := [label for label in keys if label in bound_for_tables(function)]):
+        return False
+    given = zip(blocks[ways[0].label].params, *[way.args for way in ways], strict=True)
+    chosen = {param.name for param, *args in given if len(set(args)) > 1}
+    return any(chosen & made_of(blocks[label].end, loop, function) for label in keys)
 
 
 def is_slow_to_select(branch: b.Branch, pairs: list[list[b.Atom]], function: b.Function) -> bool:

@@ -38,6 +38,18 @@ def filtering(arm="i8[place] = x", before="", test="x < 0"):
         done: call @use(&kept)"""
 
 
+def interpreter():
+    """Its last operation tests x, and may add to `acc` or to `pc`."""
+    tests = "".join(f"t{k}: if op == {k} goto c{k} else t{k + 1}\n" for k in range(8))
+    cases = "".join(f"c{k}: call @op{k}(acc); goto loop(next, acc)\n" for k in range(7))
+    return f"""goto loop(0:i64, 0:i64)
+        loop(pc: i64, acc: i64): op = i32[p + pc * 4]; next = pc + 1; goto t0
+        {tests}{cases}t8: return
+        c7: x = i32[q]; if x == 0 goto leap else join(next, acc)
+        leap: far = `acc ~ pc` + 5; goto join(`next, far ~ far, acc`)
+        join(to: i64, total: i64): goto loop(to, total)"""
+
+
 def bounded(x, y, expression, test):
     """The test on an expression's result, where x and y lie in these intervals."""
     limits = [f"x >= {x[0]}", f"x <= {x[1]}", f"y >= {y[0]}", f"y <= {y[1]}"]
@@ -154,6 +166,9 @@ test_contrast = contrasts({
         "floats": "y = x - x; z = y + `1 ~ 1.0`; return z",
         "a constant on the left": "y = 7 `+ ~ -` x; return y",
         "the opposite of a test of floats": "y = 0 if x < `1 ~ 1.0` else 1; return y",
+        "a term that may be -0": """function f(x: f64, y: f64):
+            z = x * `x ~ y`; s = 0.0 + z; call @g(s)""",
+        "a vector of ones": "z: i32x4 = splat `0 ~ 1`; x = i32x4[p]; s = z + x; call @g(s)",
         "a choice between zeros": "y = 0.0 if x < 1 else `0.0 ~ -0.0`; return y",
     },
     "simplify-cfg": {
@@ -189,6 +204,7 @@ test_contrast = contrasts({
     "multiply-by-shifting": {"another factor": "y = x * `8 ~ 6`; return y"},
     "guess-remainders": {
         "another operator": "z = x + y; r = z `% ~ /` 65521; return r",
+        "a difference that may be negative": "t = x + `m ~ n`; z = t - y; r = z % m; return r",
         "a vector": "x = `i32 ~ i32x4`[p]; z = x + x; r = z % x; call @print(r)",
         "a sum that may be unset": "s = 1 << `3 ~ k`; z = s + y; r = z % 65521; return r",
     },
@@ -245,6 +261,7 @@ test_contrast = contrasts({
         "arms that part": """
             if x < y goto yes(x) else `yes ~ no`(y)
             yes(r): call @print(r); ` ~ return; no(s): call @log(s)`""",
+        "a choice that steers a table": Contrast(interpreter(), "goto leap"),
         "a float, chosen by integers": diamond("z = 1.5", "w = 2.5", test="x < `1.0 ~ 1`"),
         "a choice that may be a tuple": Contrast("""
             function f(v: `i32 ~ value`, n) -> value:
