@@ -90,6 +90,10 @@ class Division:
         factor, shift = self.reciprocal(significant)
         if not factor >> bits:
             return self.high_bits(factor, shift)
+        if self.divisor % 2 == 0:  # Dividing by its twos first leaves room for the factor.
+            twos = (self.divisor & -self.divisor).bit_length() - 1
+            rest = code.op("shr", x, twos), self.divisor >> twos
+            return Division(code, *rest, bits, self.is_scalar).unsigned(significant - twos)
         # The factor has one bit too many: add x for it, halving first so that nothing overflows.
         high = self.high_bits(factor - (1 << bits), bits)
         mean = code.op("add", code.op("shr", code.op("sub", x, high), 1), high)

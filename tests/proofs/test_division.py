@@ -10,7 +10,7 @@ from passes.editing.emitting import Code
 from passes.editing.quotients import divided
 
 # Between them they need each shape of the code: powers of two, short and long factors, signs.
-DIVISORS = [2, 16, -8, 3, 7, -7, 10, 641, 998244353, 2**31 - 1, -(2**31)]
+DIVISORS = [2, 16, -8, 3, 7, -7, 10, 14, 641, 10**9, 998244353, 2**31 - 1, -(2**31)]
 
 
 @pytest.mark.parametrize("op", ["div", "rem", "udiv", "urem"])
