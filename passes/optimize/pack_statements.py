@@ -75,6 +75,11 @@ def packed(block: b.Block, around: Neighbourhood, favoured: Kinds) -> b.Block:
     runs = [run for run in around.runs_of_stores() if len(run) > 1]
     for groups in related(runs, around):
         replaced |= attempt(groups, around, favoured)
+    untouched = [run for run in runs if len(run) % 3 == 0 and replaced.keys().isdisjoint(run)]
+    if any(len(run) > 3 for run in untouched):  # Perhaps they are points, such as `pos` and `vel`.
+        points = [run[at : at + 3] for run in untouched for at in range(0, len(run), 3)]
+        for groups in related(points, around):
+            replaced |= attempt(groups, around, favoured)
     for run in runs:
         run = [at for at in run if at not in replaced]
         while len(run) > 1:

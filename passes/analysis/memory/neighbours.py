@@ -63,10 +63,12 @@ class Neighbourhood:
         return len(stores) == count and last.stop - first.start == count * size
 
     def operands_of(self, at: int) -> list[b.Atom]:
-        """The variables of this block that a stored value is directly made of, and the value."""
-        made = self.definition(value := self.store(at).value)
-        operands = atoms(made) if made and type(made) is not b.Load else []
-        return [each for each in (value, *operands) if each in self.position]
+        """A stored value, and the variables of this block that it is made of in two steps."""
+        found = [self.store(at).value]
+        for _ in range(2):
+            made = list(filter(None, map(self.definition, found)))
+            found += [x for each in made if type(each) is not b.Load for x in atoms(each)]
+        return [each for each in dict.fromkeys(found) if each in self.position]
 
     @cached_property
     def loads(self) -> dict[tuple[b.Kind, Place], b.Atom]:

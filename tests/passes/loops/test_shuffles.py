@@ -123,6 +123,19 @@ def test_a_group_does_not_store_after_a_load_that_it_fed(effect):
     assert not has_woven_store(result.text)
 
 
+def test_points_that_lie_side_by_side_are_packed_each_from_its_start(effect):
+    steps = [f"m->vel[{k}] += m->force[{k}] * dt;" for k in range(3)]
+    steps += [f"m->pos[{k}] += m->vel[{k}] * dt;" for k in range(3)]
+    text = f"""int printf(const char *, ...); volatile int at = 1;
+        struct mass {{ double pos[3], vel[3], force[3]; }} all[2] = {{[1] = {{1, 2, 3, 4, 5, 6, 7}}}};
+        int main() {{
+            struct mass *m = all + at; double dt = at / 4.0; {" ".join(steps)}
+            for (volatile int k = 0; k < 3; k++) printf("%g %g ", all[1].pos[k], all[1].vel[k]);
+            return 0;
+        }}"""
+    assert effect("pack-statements", text, "", lang="c").text.count("f64x2[") >= 5
+
+
 def test_complex_products_are_packed(effect):
     text = """int printf(const char *, ...); volatile int at = 1;
         struct { double re, im; } x[4] = {{1, 2}, {3, 5}, {7, 11}}, w[2] = {{0, 0}, {2, -3}};
