@@ -47,7 +47,7 @@ FULL = {
         hoist-stores hoist-invariants promote-memory propagate-copies reuse-loops""",
     "fast loops": """thread-states
         convert-ifs fuse-comparisons simplify-cfg eliminate-dead-code eliminate-loads
-        count-bits close-forms reroll unroll-and-jam recognize-idioms
+        count-bits close-forms reroll pair-iterations unroll-and-jam recognize-idioms
         vectorize carry-stores pack-statements
         guess-remainders inline-recursion divide-by-constants
         number-values reassociate unroll eliminate-dead-code reduce-strength
@@ -105,6 +105,7 @@ ORDER = [
     ("unroll-and-jam", "recognize-idioms", "a call would spoil the nest"),
     ("recognize-idioms", "vectorize", "the loop that it keeps for short runs gets vectors"),
     ("reroll", "vectorize", "a vector needs adjacent cells from one iteration to the next"),
+    ("pair-iterations", "vectorize", "a halved subscript has no stride"),
     ("vectorize", "carry-stores", "a carried value has no vector form"),
     ("vectorize", "guess-remainders", "a guess adds a branch"),
     ("vectorize", "divide-by-constants", "a 64-bit product has no vector form"),

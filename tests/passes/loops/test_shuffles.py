@@ -127,7 +127,8 @@ def test_points_that_lie_side_by_side_are_packed_each_from_its_start(effect):
     steps = [f"m->vel[{k}] += m->force[{k}] * dt;" for k in range(3)]
     steps += [f"m->pos[{k}] += m->vel[{k}] * dt;" for k in range(3)]
     text = f"""int printf(const char *, ...); volatile int at = 1;
-        struct mass {{ double pos[3], vel[3], force[3]; }} all[2] = {{[1] = {{1, 2, 3, 4, 5, 6, 7}}}};
+        struct mass {{ double pos[3], vel[3], force[3]; }};
+        struct mass all[2] = {{[1] = {{1, 2, 3, 4, 5, 6, 7}}}};
         int main() {{
             struct mass *m = all + at; double dt = at / 4.0; {" ".join(steps)}
             for (volatile int k = 0; k < 3; k++) printf("%g %g ", all[1].pos[k], all[1].vel[k]);

@@ -56,6 +56,25 @@ def records(p: Program) -> bool:
     return True
 
 
+def halves(p: Program) -> bool:
+    """Subscripts that are half of the counter, which may start anywhere."""
+    dice = p.dice
+    cells = ["x[i / 2]", "y[i >> 1]", "y[i / 2 + 9]", "x[i]", "(i & 1)", "x[(i + 1) / 2]", "i % 2"]
+    places = ["x[i]", "y[i]", "y[i]", "x[i / 2]", "total"]
+    type = dice.pick(["int", "int", "unsigned", "long long", "unsigned char"])
+    first, last = dice.pick([0, 0, 0, 1, 2, 6]), dice.pick(["64", "33", "n % 70", "40 + n % 9"])
+    with p.block(""):
+        with_cells(p, "i * some % 11")
+        p.emit(f"int total = 0; {type} i;")
+        with p.block(f"for (i = {first}; i < {last}; i++)"):
+            for _ in range(dice.between(1, 2)):
+                value = f"(int){dice.pick(cells[:3])} * 3 + (int){dice.pick(cells)} & 63"
+                p.emit(f"{dice.pick(places)} {dice.pick(['=', '+='])} {value};")
+        p.emit("s += total + i;")
+        mix_cells(p)
+    return True
+
+
 def seldom_busy(p: Program) -> bool:
     dice = p.dice
     tests = [
@@ -143,6 +162,7 @@ def search_tree(p: Program) -> bool:
 
 SHORTCUTS: Productions[bool] = {
     records: 2,
+    halves: 0.7,
     seldom_busy: 1.5,
     until_it_settles: 0.7,
     shift_register: 1,
