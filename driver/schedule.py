@@ -132,7 +132,7 @@ ONLY_FOR_C = (
     *("pack-statements", "separate-accesses", "recognize-idioms", "simplify-formats"),
     *("hide-functions", "expand-library-calls", "unpack-structs", "expand-copies"),
     *("combine-bytes", "eliminate-dead-bits", "cut-dead-ends", "thread-states", "count-bits"),
-    *("flatten-varargs", "reroll", "tabulate-bits", "anchor-globals"),
+    *("flatten-varargs", "reroll", "pair-iterations", "tabulate-bits", "anchor-globals"),
 )
 
 
