@@ -26,8 +26,8 @@ from languages.machine.allocation import code_unchanged
 from languages.machine.effects import moved
 from languages.machine.forms import Procedure
 from languages.machine.opcodes import bank_of
-from languages.machine.operands import homes
 from languages.targets import target_record
+from passes.backend.reserves import held_for_spills
 from passes.backend.weights import frequencies, short_lived, weights
 
 Move = tuple[float, str, str]  # How often it runs, and its two ends.
@@ -50,14 +50,8 @@ def allocate_registers(procedure: Procedure) -> Procedure:
             colouring.coalesce(*move)
         return colouring.select(colouring.simplify(), moves)
 
-    registers, target = colours(without=()), target_record()
-    nodes = [node.variable for node in procedure.graph or ()]
-    exhausted = {bank_of(each.type) for each in nodes if each.name not in registers}
-    if target.held_for_spills:
-        exhausted |= {bank_of(home.type) for home in homes(procedure).values()}  # Of a crowd.
-    if held := [
-        r for bank in exhausted for r in target.allocatable[bank] if r in target.held_for_spills
-    ]:
+    registers = colours(without=())
+    if held := held_for_spills(procedure, registers):
         registers = colours(without=held)
     return procedure.set(registers=registers)
 
