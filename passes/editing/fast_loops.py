@@ -30,9 +30,13 @@ LONGEST_OFFSET = 1 << 20  # A longer stride is added to the base of an address, 
 
 
 class Repetition:
-    """A new loop of one block, in the making. It stands for `size` iterations of an old one."""
+    """A new loop of one block, in the making. It stands for `size` iterations of an old one.
 
-    def __init__(self, size: int) -> None:
+    Later passes leave it alone, unless it has no `role`.
+    """
+
+    def __init__(self, size: int, role: b.Role | None = "fast") -> None:
+        self.role = role
         self.size, self.skipped = size, constant(0, data_model().word)  # Iterations done earlier.
         self.before, self.body, self.after = Expander(), Expander(), Expander()
         self.starts: dict[b.Var, b.Atom] = {}
@@ -70,9 +74,7 @@ class Repetition:
         way = formula(self.done) * formula(self.before.value(stride))
         return first.set(base=self.body.value(formula(first.base) + way))
 
-    def blocks(
-        self, label: str, groups: b.Atom, end: b.End, role: b.Role = "fast"
-    ) -> list[b.Block]:
+    def blocks(self, label: str, groups: b.Atom, end: b.End) -> list[b.Block]:
         """They start at `label`, and run the body `groups` times, which is at least once."""
         left = self.counter(groups, integer(-1, type_of(groups)), "left")
         for param, step in self.steps.items():
@@ -85,7 +87,7 @@ class Repetition:
             latch = b.Branch("ne", self.nexts[left], integer(0, left.type), again, b.Jump(after))
         return [
             b.Block(label, self.before, b.Jump(fast, list(self.starts.values()))),
-            b.Block(fast, self.body, latch, list(self.starts), role=role if repeats else None),
+            b.Block(fast, self.body, latch, list(self.starts), role=self.role if repeats else None),
             b.Block(after, self.after, end),
         ]
 
@@ -93,14 +95,16 @@ class Repetition:
 class FastLoop(Repetition):
     """The loop must have no exit but its latch's, and the size must be a power of two."""
 
-    def __init__(self, loop: CountedLoop, count: TripCount, size: int) -> None:
-        super().__init__(size)
+    def __init__(
+        self, loop: CountedLoop, count: TripCount, size: int, role: b.Role | None = "fast"
+    ) -> None:
+        super().__init__(size, role)
         self.loop, self.count, self.setup = loop, count, Expander()
         self.epilogue: Repetition | None = None
         self.done_here = temporary(count.repeats.type, "done")  # By the time the epilogue starts.
 
     def add_epilogue(self, size: int) -> Repetition:
-        self.epilogue = Repetition(size)
+        self.epilogue = Repetition(size, "remainder")
         self.epilogue.skipped = formula(self.done_here).resized(data_model().word)
         return self.epilogue
 
@@ -144,7 +148,7 @@ class FastLoop(Repetition):
             b.Block(label, code, b.Branch("ne", groups, zero, b.Jump(fast), b.Jump(between))),
             *self.blocks(fast, groups, b.Jump(between)),
             b.Block(between, later, b.Branch("ne", rest, zero, b.Jump(second), end)),
-            *epilogue.blocks(second, short_groups, end, role="remainder"),
+            *epilogue.blocks(second, short_groups, end),
         ]
 
     def ending(

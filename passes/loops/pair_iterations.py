@@ -42,7 +42,7 @@ def pair_iterations(loop: CountedLoop) -> list[b.Block] | None:
         return None
     if not loop.count or loop.is_shorter_than(LEAST_ITERATIONS):
         return None
-    fast = FastLoop(loop, loop.count, 2)
+    fast = FastLoop(loop, loop.count, 2, role=None)
     half = fast.counter(start.set(value=start.value // 2), start.set(value=1), "half")
 
     def specialized(stmt: b.Stmt, parity: int) -> b.Stmt:
@@ -56,8 +56,7 @@ def pair_iterations(loop: CountedLoop) -> list[b.Block] | None:
     last = write_copies(fast, [[specialized(s, parity) for s in body] for parity in (0, 1)])
     room = (1 << 8 * SIZE[counter.type] - 1) - start.value - 1
     stays_positive = exceeds(constant(room, start.type), loop.count.repeats)
-    blocks = fast.finish(last, [stays_positive])
-    return [each.set(role=None) if each.role == "fast" else each for each in blocks]
+    return fast.finish(last, [stays_positive])
 
 
 def halved_subscript(stmt: b.Stmt, loop: CountedLoop) -> b.Var | None:
