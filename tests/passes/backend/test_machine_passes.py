@@ -105,6 +105,18 @@ def test_hoist_constants():
     assert result["loop"] == code(loop)
 
 
+def test_what_is_loaded_from_a_home_is_no_constant():
+    loop = "movl t home4; addl sum t; movl home4 sum; call @g; addl sum t; cmpl sum $99; jl :loop"
+    before = procedure(start="movl sum $1; jmp :loop", loop=f"{loop}; jmp :done", done="ret")
+    quiet = procedure(
+        start="movl sum $1; jmp :loop",
+        loop=f"{loop.replace('call @g;', '')}; jmp :done",
+        done="ret",
+    )
+    assert after("hoist-constants", quiet) == quiet
+    assert bodies(after("split-live-ranges", before))["loop"].count(code("movl t home4")[0]) == 1
+
+
 def test_split_live_ranges():
     before = procedure(start="movl n %ecx; call @g; addl %eax n; ret")
     kept = "movl n %ecx; movl n.kept n; call @g; addl %eax n.kept; ret"
