@@ -10,14 +10,12 @@ import operator
 import re
 from collections.abc import Sequence
 from functools import partial
-from itertools import cycle, product
+from itertools import product
 from typing import Any
 
-from languages.blocks.arithmetic import Operation, conversion, lanewise, operation, unsigned
+from languages.blocks.arithmetic import lanewise, operation
 from languages.blocks.forms import Conversion, Kind
 from languages.blocks.types import SIZE, VECTOR_OF, VECTORS
-from languages.execution.faults import UNSET
-from languages.machine.bits import encoder
 from languages.machine.forms import Reg
 from languages.machine.opcodes import Opcode, Rule, same
 from languages.machine.target import Moves
@@ -28,9 +26,25 @@ from languages.targets.common import (
     bits_of,
     filling,
     in_turn,
-    lane_masks,
     with_lane,
     within,
+)
+from languages.targets.x86.lane_meanings import (
+    aligned,
+    blend_by_bits,
+    by_low_lane,
+    converted,
+    extracted,
+    inserted,
+    on_bits,
+    rounded,
+    shifted,
+    shifted_lane,
+    shuffle,
+    shuffle_bytes,
+    shuffle_two,
+    shuffled_bits,
+    subtracted_and_added,
 )
 from languages.targets.x86.operands import SUFFIX, TWO, Operands
 
@@ -73,7 +87,6 @@ for narrow in INTEGER_ELEMENTS:
 UNPACKED: dict[Kind, str] = {"i8": "bw", "i16": "wd", "i32": "dq", "i64": "qdq"}
 BY_SIGN = {1: "pblendvb", 4: "blendvps", 8: "blendvpd"}  # By the size of a lane.
 ON_SCALARS = ("add", "sub", "mul", "div")
-ROUNDING = {"floor": 9, "ceil": 10}
 BYTE, HALF, FIRST_LANE = (within(range(count)) for count in (256, 2, 1))
 INTO_LANE = within(range(0, 64, 16))  # The other bits clear lanes.
 
@@ -164,6 +177,7 @@ class Encoding:
         opcodes = [
             self.binary("blendps", "i32", blend_by_bits, self.source["i32"], BYTE),
             self.binary("pshufb", "i8", shuffle_bytes),
+            self.binary("palignr", "i8", aligned, self.source["i8"], within(range(16))),
             self.unary("pshufd", "i32", shuffle, BYTE),
             self.binary("shufps", "i32", shuffle_two, self.source["i32"], BYTE),
             self.instruction("movaps.low", [self.result["i32"], self.register["i32"]], same),
@@ -257,77 +271,6 @@ class Encoding:
             self.broadcast("broadcastsd", "i64", self.x.place("f64").copied),
             Opcode("vzeroupper", "vzeroupper"),
         ]
-
-
-def shifted_lane(op: str, element: Kind, lane: int, count: int) -> Any:
-    """A count that is too long shifts every bit out."""
-    bits = 8 * SIZE[element]
-    if 0 <= count < bits:
-        return operation(op, element)(lane, count)
-    return lane >> bits if op == "sar" else 0
-
-
-def shifted(op: str, element: Kind, lanes: Lanes, count: int) -> Lanes:
-    return [shifted_lane(op, element, lane, count) for lane in lanes]
-
-
-def by_low_lane(shift: Operation) -> Operation:
-    return lambda lanes, counts: shift(lanes, counts[0])
-
-
-def on_bits(test: str, element: Kind) -> Operation:
-    """A comparison's masks are integers, so it reads floats from integer lanes too."""
-    masks = lane_masks(test, element)
-    if element not in FLOAT_ELEMENTS:
-        return masks
-    decode = lanewise(conversion("bits", bits_of(element), element))
-    return lambda left, right: masks(decode(left), decode(right))
-
-
-def converted(op: str, old: Kind, new: Kind) -> Operation:
-    """A float that does not fit gives the least integer."""
-    convert = conversion(op, old, new)
-    return lanewise(lambda lane: -(1 << 31) if (result := convert(lane)) is UNSET else result)
-
-
-def subtracted_and_added(element: Kind, left: Lanes, right: Lanes) -> Lanes:
-    ops = cycle([operation("sub", element), operation("add", element)])
-    return [op(x, y) for op, x, y in zip(ops, left, right, strict=False)]
-
-
-def rounded(element: Kind, lanes: Lanes, mode: int) -> Lanes:
-    return list(map(operation("floor" if mode == ROUNDING["floor"] else "ceil", element), lanes))
-
-
-def extracted(lanes: Lanes, index: int, bits: int) -> int:
-    return unsigned(lanes[index], bits)
-
-
-def inserted(lanes: Lanes, bits: int, at: int) -> Lanes:
-    return with_lane(lanes, bits, at >> 4)
-
-
-def blend_by_bits(old: Lanes, new: Lanes, bits: int) -> Lanes:
-    return [(new if bits >> index & 1 else old)[index] for index in range(len(old))]
-
-
-def shuffle(lanes: Lanes, order: int) -> Lanes:
-    """Within each four lanes, two bits of `order` say where each comes from."""
-    return [lanes[index & 4 | order >> 2 * (index & 3) & 3] for index in range(len(lanes))]
-
-
-def shuffle_two(left: Lanes, right: Lanes, order: int) -> Lanes:
-    """The same, with the first two of each four from `left`, and the others from `right`."""
-    return blend_by_bits(shuffle(left, order), shuffle(right, order), 0b1100_1100)
-
-
-def shuffled_bits(lanes: Lanes, order: int) -> int:
-    return encoder("i32x4")(shuffle(lanes, order))
-
-
-def shuffle_bytes(lanes: Lanes, order: Lanes) -> Lanes:
-    """Within each sixteen bytes, each comes from where `order` says. A negative place gives 0."""
-    return [0 if at < 0 else lanes[index & 16 | at & 15] for index, at in enumerate(order)]
 
 
 # These have no third operand in AVX: they write all of their destination, or none of it.

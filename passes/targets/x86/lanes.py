@@ -234,6 +234,10 @@ def one_stroke(picks: Picks) -> tuple[Any, ...] | None:
         is_split = right not in sources_of(both[:8]) and left not in sources_of(both[8:])
         if is_split and (words := grouped([x.place if x else -1 for x in both], 4)):
             return "shufps", left, right, two_bits_each(words)
+        in_a_row = [Byte(vector, place) for vector in (right, left) for place in range(HALF)]
+        for skipped in range(1, HALF):
+            if fits(both, in_a_row[skipped : skipped + HALF]):
+                return "palignr", left, right, Imm(skipped)
     return None
 
 

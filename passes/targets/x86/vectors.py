@@ -8,12 +8,12 @@ from languages.blocks.builder import temporary
 from languages.blocks.types import FLOATS, SIZE, VECTORS, type_of
 from languages.machine.forms import Imm, Operand, Reg
 from languages.targets.common import bits_of
+from languages.targets.x86.lane_meanings import ROUNDING
 from languages.targets.x86.vectors import (
     BINARY,
     BY_SIGN,
     CONVERSION,
     LETTER,
-    ROUNDING,
     SHIFT,
     SHIFT_EACH,
     TEST,
