@@ -42,6 +42,7 @@ SWAPPED: dict[str, Test] = {
     "ult": "ugt", "ugt": "ult", "ule": "uge", "uge": "ule", "clear": "clear", "any": "any",
 }  # fmt: skip
 # Each of these gives its left operand if the test holds, and else its right one.
+ORDERS = frozenset({"lt", "le", "gt", "ge", "ult", "ule", "ugt", "uge"})
 EXTREMES: dict[str, Test] = {"min": "lt", "max": "gt", "umin": "ult", "umax": "ugt"}
 ONLY_ON_VECTORS = frozenset({*EXTREMES, "lowmul", "ulowmul", "dot", "distance"})
 COMMUTATIVE = frozenset({"add", "mul", "mulh", "umulh", "and", "or", "xor"}) | ONLY_ON_VECTORS

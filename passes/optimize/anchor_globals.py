@@ -56,7 +56,7 @@ def anchor_globals(function: b.Function) -> b.Function:
 
 
 def busiest_data(loop: Loop, function: b.Function) -> list[str]:
-    """Those with a cell that the loop loads, and stores to in several places."""
+    """Those with a cell that the loop both loads and stores to."""
     loads, stores = set(), Counter[tuple[str, int]]()
     for each in accesses_in([blocks_by_label(function)[label] for label in loop.own]):
         if type(base := each.address.base) is b.Symbol and each.address.index is None:
@@ -65,7 +65,7 @@ def busiest_data(loop: Loop, function: b.Function) -> list[str]:
                 loads.add(cell)
             else:
                 stores[cell] += 1
-    names = [cell[0] for cell, count in stores.most_common() if count > 1 and cell in loads]
+    names = [cell[0] for cell, _ in stores.most_common() if cell in loads]
     return list(dict.fromkeys(names))[:MOST_ANCHORS]
 
 

@@ -35,7 +35,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from languages.blocks import forms as b
-from languages.blocks.arithmetic import SWAPPED, comparison
+from languages.blocks.arithmetic import ORDERS, SWAPPED, comparison
 from languages.blocks.builder import temporary
 from languages.blocks.flow import blocks_by_label, graph
 from languages.blocks.operands import atoms, jumps, substitute
@@ -64,7 +64,6 @@ BUDGET = 12  # For both arms and the selections, in additions.
 COSTS = {"mul": 2, "div": 5, "rem": 6, "udiv": 4, "urem": 5, "sqrt": 5}
 MOST_ACCESSES = 3
 READ, WRITTEN = 0, 8  # Places in the scratch. They differ so that no load waits for a store.
-ORDERS = {"lt", "le", "gt", "ge", "ult", "ule", "ugt", "uge"}
 
 Blocks = dict[str, b.Block]
 

@@ -30,7 +30,7 @@ from passes.analysis.flow.effects import (
     pinned,
     with_address,
 )
-from passes.analysis.loops.rounds import certain_blocks, is_quiet, shallow_loops
+from passes.analysis.loops.rounds import certain_blocks, is_quiet, loaded_on_entry, shallow_loops
 from passes.analysis.memory.accesses import Memory, memory_of
 from passes.analysis.memory.addresses import place_in
 from passes.analysis.memory.speculation import harmless_address
@@ -55,7 +55,7 @@ def hoist_invariants(function: b.Function, unit: b.Unit) -> b.Function:
 def hoist(loop: Loop, blocks: dict[str, b.Block], memory: Memory) -> None:
     function, labels = memory.function, certain_blocks(loop, memory.function)
     varying = {var.name for label in labels for var in defined_in(blocks[label])}
-    overwritten = memory.written_in(loop)
+    overwritten, (before,) = memory.written_in(loop), entries(function, loop)
 
     def can_move(stmt: b.Stmt, is_certain: bool) -> bool:
         if (dest := written(stmt)) and dest.name in pinned(function):
@@ -73,7 +73,10 @@ def hoist(loop: Loop, blocks: dict[str, b.Block], memory: Memory) -> None:
     def move(stmt: b.Stmt, is_certain: bool) -> bool:
         if not can_move(stmt, is_certain):
             return False
-        if not is_certain and type(load := access(stmt)) is b.Load:
+        load = access(stmt)
+        if type(load) is b.Load and (earlier := loaded_on_entry(load, before, function)):
+            stmt = stmt.set(value=earlier)
+        elif type(load) is b.Load and not is_certain:
             here.at = stmt.at
             if not (address := harmless_address(load, memory, moved)):
                 return False
@@ -92,5 +95,4 @@ def hoist(loop: Loop, blocks: dict[str, b.Block], memory: Memory) -> None:
                 body.append(stmt)
                 is_clean = is_clean and is_quiet(stmt, memory)
         blocks[label] = with_body(blocks[label], body)
-    (before,) = entries(function, loop)
     blocks[before] = with_body(blocks[before], [*blocks[before].body, *moved])

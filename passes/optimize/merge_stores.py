@@ -20,7 +20,7 @@ from languages.blocks.flow import blocks_by_label, graph
 from languages.blocks.types import loaded
 from languages.kit import fresh, here
 from passes.analysis.flow.definitions import definitions, in_order
-from passes.analysis.flow.effects import in_heap, is_arithmetic
+from passes.analysis.flow.effects import in_heap, is_arithmetic, is_removable
 from passes.analysis.memory.addresses import Place, as_sum, place_in
 from passes.editing.addressing import write_address
 from passes.editing.edits import with_blocks
@@ -38,7 +38,7 @@ def merge_stores(function: b.Function) -> b.Function:
             sources = loop.latches if loop and loop.header == join.label else []
         groups: dict[tuple[b.Kind, Place], list[tuple[b.Block, b.Store]]] = defaultdict(list)
         for source in sources if len(sources) > 1 else ():
-            if store := only_store(blocks[source]):
+            if store := last_store(blocks[source]):
                 place = place_in(function, store)
                 groups[store.kind, place].append((blocks[source], store))
         for group in groups.values():
@@ -47,11 +47,11 @@ def merge_stores(function: b.Function) -> b.Function:
     return with_blocks(function, blocks.values())
 
 
-def only_store(block: b.Block) -> b.Store | None:
-    """The store in a block that otherwise only computes, and jumps."""
+def last_store(block: b.Block) -> b.Store | None:
+    """The one store in a block that loads nothing after it, calls nothing, and jumps."""
     match [stmt for stmt in block.body if not is_arithmetic(stmt)]:
-        case [b.Store(volatile=False) as store] if type(block.end) is b.Jump:
-            return None if in_heap(store.address) else store
+        case [*earlier, b.Store(volatile=False) as store] if type(block.end) is b.Jump:
+            return store if all(map(is_removable, earlier)) and not in_heap(store.address) else None
     return None
 
 

@@ -45,7 +45,7 @@ from passes.analysis.flow.definitions import (
 )
 from passes.analysis.flow.effects import access, pinned, with_address
 from passes.analysis.loops.lateness import EARLY, finishing_times, lateness, rank
-from passes.analysis.loops.reductions import as_extreme, combined
+from passes.analysis.loops.reductions import ASSOCIATIVE, as_extreme, combined
 from passes.analysis.memory.addresses import as_sum
 from passes.editing.addressing import ReusingCode, write_address
 from passes.editing.edits import map_statements, with_blocks, with_body
@@ -113,7 +113,7 @@ def as_node(stmt: b.Stmt) -> Node | None:
             return Node(stmt, "add", [(x, factor)])
         case b.Unary("neg", x):
             return Node(stmt, "add", [(x, -1)])
-        case b.Binary("mul" | "and" | "or" | "xor" | "min" | "max" as op, x, y):
+        case b.Binary(op, x, y) if op in ASSOCIATIVE:
             return Node(stmt, op, [(x, 1), (y, 1)])
     return None
 

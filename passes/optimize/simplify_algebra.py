@@ -74,6 +74,7 @@ TABLE = """
     x % A -> x % -A if A < 0 and fits(-A, BITS)
     x % A % B -> x % B if B > 0 and A % B == 0
     x % A % B -> x % A if 0 < A <= B
+    (x % A + A) % A -> x & (A - 1) if is_power(A) and fits(2 * A - 1, BITS)
     udiv(x, A) -> shr(x, log2(A)) if is_power(A)
     urem(x, A) -> x & (A - 1) if is_power(A)
 
@@ -232,7 +233,7 @@ class Simplifier:
 
     def is_zeros(self, vector: b.Atom) -> bool:
         """As a reduction's lanes are at first, where its loop has turned out to run once."""
-        made = self.definitions.get(vector.name) if type(vector) is b.Var else None
+        made = self.definition(vector)
         return type(made) is b.Convert and made.op == "splat" and made.operand in ZEROS
 
     def selection(self, select: b.Select) -> b.Expr:
@@ -242,12 +243,28 @@ class Simplifier:
             return select.otherwise
         if type_of(select) in VECTORS:
             return as_extreme(select)
+        if mask := self.as_mask(tested):
+            return mask
         match select.then, select.otherwise:
             case b.Int(1, "i32"), b.Int(0):
                 return b.Compare(tested.test, tested.left, tested.right)
             case b.Int(0, "i32"), b.Int(1) if type_of(tested.left) in INTEGERS:
                 return b.Compare(NEGATED[tested.test], tested.left, tested.right)
         return tested  # type: ignore[no-any-return]
+
+    def as_mask(self, select: b.Select) -> b.Expr | None:
+        """A remainder by a power of two, which is raised if it is negative."""
+        if select.right not in ZEROS or select.test not in ("lt", "ge"):
+            return None
+        raised, kept = (select.then, select.otherwise)[:: 1 if select.test == "lt" else -1]
+        match self.definition(kept):
+            case b.Binary("rem", x, b.Int(power) as by) if power > 0 and power.bit_count() == 1:
+                if kept == select.left and self.definition(raised) == b.Binary("add", kept, by):
+                    return b.Binary("and", x, by.set(value=power - 1))
+        return None
+
+    def definition(self, atom: b.Atom) -> b.Expr | None:
+        return self.definitions.get(atom.name) if type(atom) is b.Var else None
 
     def test(self, form: Any) -> Any:
         """A guard, a branch or a selection with a simpler test; or the test's outcome."""

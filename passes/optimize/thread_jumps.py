@@ -9,19 +9,24 @@
 This is jump threading (Mueller and Whalley, 1995). A way also settles a test that it has just made,
 of values that the block loads or computes again. A loop's header is never copied, as the loop would
 get a second entrance; nor is its jump back.
+
+A comparison of loaded data, as in `if (i < n && a[i] <= a[j])`, also gets its own copy of a short
+arm that it shares with an earlier test. `convert-ifs` may then run both its arms.
 """
 
 from __future__ import annotations
 
 from itertools import takewhile
 
+from languages.blocks.arithmetic import ORDERS
 from languages.blocks.flow import blocks_by_label, graph
 from languages.blocks.forms import Assign, Atom, Block, Branch, Expr, Function, Int, Jump, Stmt, Var
-from languages.blocks.operands import substitute
+from languages.blocks.operands import jumps, substitute
 from languages.kit import fresh, remembered
 from passes.analysis.flow.conditions import conditions, facts_on_edge
 from passes.analysis.flow.definitions import in_order, incoming
 from passes.analysis.flow.effects import acts, is_removable
+from passes.analysis.loops.reductions import depending_on_loads
 from passes.analysis.numbers.folding import decide, fold
 from passes.analysis.numbers.intervals import WHOLE, given, outcome
 from passes.editing.edits import redirect, with_blocks
@@ -38,7 +43,7 @@ def thread_jumps(function: Function) -> Function:
         before, function = function, thread_once(function)
         if function is before:
             break
-    return function
+    return with_own_arms(function)
 
 
 def thread_once(function: Function) -> Function:
@@ -63,6 +68,31 @@ def thread_once(function: Function) -> Function:
             blocks[source] = redirect(blocks[source], jump, jump.set(label=copies[holds]))
             copied.add(block.label)
     return repair_ssa(with_blocks(function, blocks.values())) if copied else function
+
+
+def with_own_arms(function: Function) -> Function:
+    blocks: list[Block] = []
+    for head in function.blocks:
+        if jump := to_shared_arm(head, function):
+            copy = blocks_by_label(function)[jump.label].set(label=fresh(jump.label))
+            blocks += copy, redirect(head, jump, jump.set(label=copy.label))
+    return repair_ssa(with_blocks(function, blocks)) if blocks else function
+
+
+def to_shared_arm(head: Block, function: Function) -> Jump | None:
+    flow, end = graph(function), head.end
+    if type(end) is not Branch or end.test not in ORDERS or not flow.depth(head.label):
+        return None
+    shared = [jump for jump in jumps(end) if len(flow.predecessors[jump.label]) > 1]
+    if len(shared) != 1 or flow.is_reentered(shared[0].label):
+        return None
+    one, other = (blocks_by_label(function)[jump.label] for jump in jumps(end))
+    if type(one.end) is not Jump or type(other.end) is not Jump or one.end.label != other.end.label:
+        return None
+    are_short = max(len(one.body), len(other.body)) <= LARGEST_BLOCK
+    loaded = depending_on_loads(head.body)
+    is_of_data = all(type(x) is Var and x.name in loaded for x in (end.left, end.right))
+    return shared[0] if are_short and is_of_data and not flow.is_reentered(one.end.label) else None
 
 
 def settled(function: Function, source: str, jump: Jump, block: Block) -> bool | None:

@@ -41,6 +41,18 @@ def certain_blocks(loop: Loop, function: b.Function) -> dict[str, bool]:
     return certain
 
 
+def loaded_on_entry(load: b.Load, entry: str, function: b.Function) -> b.Var | None:
+    """What a load has just given on the way through `entry`, as for the test that guards a loop."""
+    sources = graph(function).predecessors[entry]
+    for label in [entry, *sources] if len(sources) == 1 else [entry]:
+        for stmt in reversed(blocks_by_label(function)[label].body):
+            if type(stmt) is not b.Assign:
+                return None
+            if stmt.value == load:
+                return stmt.dest
+    return None
+
+
 def may_follow(label: str, loop: Loop, function: b.Function) -> set[str]:
     """The blocks that may run after this one in the same iteration: itself too, if on a cycle."""
     successors = graph(function).successors

@@ -15,7 +15,6 @@ from typing import NamedTuple
 
 from languages.blocks import forms as b
 from languages.blocks.arithmetic import NEGATED
-from languages.blocks.flow import blocks_by_label
 from languages.blocks.operands import atoms, reads, successors
 from languages.blocks.types import INTEGERS, SIZE, type_of
 from languages.targets import data_model
@@ -25,6 +24,7 @@ from passes.analysis.loops.counting import CountedLoop, accesses_in
 from passes.analysis.loops.early_values import EarlyValues
 from passes.analysis.loops.extents import Extents, Unbounded
 from passes.analysis.loops.formulas import Check, Formula, compare, formula, select
+from passes.analysis.loops.rounds import loaded_on_entry
 from passes.analysis.loops.walks import Access, Span, apart, is_plain, may_conflict
 from passes.analysis.memory.addresses import as_sum, may_overlap
 from passes.analysis.memory.aliasing import union
@@ -84,7 +84,7 @@ class Separation(EarlyValues):
                     continue
                 if (early := self.before_nest(load)) is None or early in self.early:
                     continue
-                if is_direct and self.was_loaded_on_entry(load):
+                if is_direct and loaded_on_entry(load, nest.entries[0][0], self.function):
                     self.compute(early, stmt.dest)
                 elif is_certain:
                     if has_hoped or not is_direct:
@@ -109,13 +109,6 @@ class Separation(EarlyValues):
         return not any(
             self.zone_of(x) == zone and may_overlap(place(x), place(load)) for x in rivals
         )
-
-    def was_loaded_on_entry(self, load: b.Load) -> bool:
-        """As is a loop's bound, by the test that guards the loop. No call has freed it since."""
-        for stmt in reversed(blocks_by_label(self.function)[self.nest.entries[0][0]].body):
-            if type(stmt) is b.Call or access(stmt) == load:
-                return type(stmt) is not b.Call
-        return False
 
     def guard(self, block: b.Block) -> str | None:
         """If a branch only decides whether to enter an inner loop, check that it does."""

@@ -47,6 +47,37 @@ UPPER = "volatile int v; int main(void) { return toupper(v); }"
 # A program; what its optimized text has; what it has not; and any options.
 SHAPES = {
     "a word of bytes": (LOAD, "i32[", "u8["),
+    "a remainder that is made natural": (
+        "int f(int x) { x %= 64; if (x < 0) x += 64; return x; }",
+        "& 63",
+        " if ",
+    ),
+    "the same, by a second remainder": ("int f(int x) { return (x % 8 + 8) % 8; }", "& 7", " if "),
+    "no mask if it is raised by another": (
+        "int f(int x) { x %= 64; if (x < 0) x += 32; return x; }",
+        " if ",
+        "& 63",
+    ),
+    "a merge with a shared arm": (
+        """int a[99], b[99]; void f(int i, int m, int j, int n, int k) {
+            for (; k < n; k++) if (i < m && a[i] <= a[j]) b[k] = a[i++]; else b[k] = a[j++];
+        }""",
+        " if tmp",
+        None,
+    ),
+    "no sparse row is unrolled": (
+        """int f(int n, int *row, int *column, int *x) { int s = 0;
+            for (int i = 0; i < n; i++) for (int j = row[i]; j < row[i + 1]; j++) s += x[column[j]];
+            return s;
+        }""",
+        "goto",
+        "role=fast",
+    ),
+    "an interpreter's count has an anchor": (
+        "struct { long n, at[9]; } vm; void f(long *p) { for (; *p; p++) vm.at[*p] = vm.n++; }",
+        "i64[anchor",
+        "i64[@vm]",
+    ),
     "no misaligned word": (LOAD, "u8[", "i32[", {"target": "riscv64"}),
     "no word over a store": (
         "u32 f(u8 *p, u8 *q) { u32 a = *p; *q = 1; return a | p[1] << 8; }",
@@ -234,6 +265,9 @@ MEANINGS = {
         p[0] = v >> 16; p[1] = v >> 8; p[2] = v; p[3] = 1; p[4] = -2; show(p[v & 3]); show(p[4]);
         show(__builtin_bswap64(v));
         show((u8)((u8)(v + 1) * 3) >> 1); show((short)((short)v >> 3) >> 9);""",
+    "natural remainders": """
+        int x = (int)v % 16; show(x < 0 ? x + 16 : x); show(x >= 0 ? x : x + 16);
+        show((v % 1024 + 1024) % 1024); show(((int)v % 0x40000000 + 0x40000000) % 0x40000000);""",
     "unions": """
         union { u64 w; u32 h[2]; signed char c[8]; short s[4]; float f[2]; } u = {v};
         u.c[1] = 7; u.s[3] = v >> 3; show(u.w); show(u.h[0]); show(u.c[7]); show(u.s[0]);
