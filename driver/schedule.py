@@ -38,17 +38,16 @@ FULL = {
     "branches": "memoize number-values thread-jumps version-loops apply-ranges",
     "memory": """reassociate number-values eliminate-loads eliminate-dead-code merge-stores
         rotate-loops""",
-    "loop shapes": """hoist-invariants close-forms unroll-fully read-constant-data
-        separate-accesses version-loops
-        propagate-constants simplify-cfg apply-ranges""",
-    "memory in loops": """interchange split-storage number-values eliminate-loads propagate-copies
-        eliminate-dead-bits combine-bytes
+    "loop shapes": """hoist-invariants close-forms unroll-fully propagate-constants propagate-copies
+        read-constant-data separate-accesses version-loops simplify-cfg apply-ranges""",
+    "memory in loops": """unroll-fully interchange split-storage number-values eliminate-loads
+        propagate-copies simplify-algebra eliminate-dead-bits combine-bytes
         fuse-loops eliminate-loads eliminate-stores lift-constant-storage
         hoist-stores hoist-invariants promote-memory propagate-copies reuse-loops""",
     "fast loops": """thread-states
-        convert-ifs fuse-comparisons simplify-cfg eliminate-dead-code eliminate-loads
-        count-bits close-forms reroll pair-iterations unroll-and-jam recognize-idioms
-        vectorize carry-stores pack-statements
+        convert-ifs fuse-comparisons simplify-cfg simplify-algebra number-values eliminate-dead-code
+        eliminate-loads count-bits close-forms reroll pair-iterations unroll-and-jam
+        recognize-idioms carry-stores propagate-copies vectorize pack-statements
         guess-remainders inline-recursion divide-by-constants
         number-values reassociate unroll eliminate-dead-code reduce-strength
         expand-clearing expand-copies""",
@@ -106,7 +105,7 @@ ORDER = [
     ("recognize-idioms", "vectorize", "the loop that it keeps for short runs gets vectors"),
     ("reroll", "vectorize", "a vector needs adjacent cells from one iteration to the next"),
     ("pair-iterations", "vectorize", "a halved subscript has no stride"),
-    ("vectorize", "carry-stores", "a carried value has no vector form"),
+    ("carry-stores", "vectorize", "a scan must be of a variable"),
     ("vectorize", "guess-remainders", "a guess adds a branch"),
     ("vectorize", "divide-by-constants", "a 64-bit product has no vector form"),
     ("guess-remainders", "divide-by-constants", "it looks for the remainder itself"),

@@ -18,16 +18,19 @@ Kennedy, "Improving Register Allocation for Subscripted Variables", 1990).
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
 from languages.blocks import forms as b
 from languages.blocks.builder import temporary
 from languages.blocks.types import SIZE, loaded
-from passes.analysis.flow.effects import access, is_removable_or_store
+from passes.analysis.flow.effects import is_removable_or_store
 from passes.analysis.loops.counting import CountedLoop
-from passes.analysis.loops.walks import Walk, exact_walk, may_conflict
+from passes.analysis.loops.walks import Walk, can_be_checked, exact_walk, may_conflict
 from passes.analysis.memory.addresses import are_apart, may_overlap
+from passes.analysis.memory.speculation import harmless_address
+from passes.editing.edits import with_body
 from passes.editing.emitting import as_loaded
 from passes.editing.expander import Expander
 from passes.editing.loop_edits import carrying, restarted
@@ -50,26 +53,44 @@ def carry_stores(loop: CountedLoop) -> list[b.Block] | None:
     setup, replaced = Expander(), dict[b.Stmt, b.Stmt]()
     firsts: list[b.Atom] = []
     nexts: dict[b.Var, b.Atom] = {}
-    stores: list[b.Store] = []
-    for stmt in takewhile(is_removable_or_store, loop.header.body):
-        stores += [stmt] if type(stmt) is b.Store else []
-        load = access(stmt)
-        if type(stmt) is not b.Assign or type(load) is not b.Load:
+    for stmt, load in unspoiled_loads(loop):
+        if not (walk := exact_walk(loop, load)) or not (feed := feeding(walk, loop)):
             continue
-        if any(may_conflict(load, store, loop.memory) for store in stores):
-            continue
-        if (walk := exact_walk(loop, load)) and (feed := feeding(walk, loop)):
+        if first_values := loaded_ahead(stmt, walk, feed.delay, loop, setup):
             queue = [temporary(stmt.dest.type, "queue") for _ in range(feed.delay)]
             nexts.update(zip(queue, [*queue[1:], feed.value], strict=True))
-            for ahead in range(feed.delay):
-                address = b.Address(setup.value(walk.first), ahead * walk.stride.constant)
-                firsts.append(setup.let(load.set(address=address)))
+            firsts += first_values
             replaced[stmt] = stmt.set(value=as_loaded(queue[0], load.kind))
     if not replaced:
         return None
-    header, *rest = carrying(loop, nexts)
-    header = header.set(body=[replaced.get(stmt, stmt) for stmt in header.body])
-    return restarted(loop, setup, [*loop.starts.values(), *firsts], [header, *rest])
+    blocks = [with_body(x, [replaced.get(s, s) for s in x.body]) for x in carrying(loop, nexts)]
+    return restarted(loop, setup, [*loop.starts.values(), *firsts], blocks)
+
+
+def unspoiled_loads(loop: CountedLoop) -> Iterator[tuple[b.Assign, b.Load]]:
+    """Those that come before any call of their iteration, and any store that may concern them."""
+    stores: list[b.Store] = []
+    for stmt in takewhile(is_removable_or_store, loop.statements if loop.is_acyclic else ()):
+        if type(stmt) is b.Store:
+            stores.append(stmt)
+        elif type(stmt) is b.Assign and type(load := stmt.value) is b.Load:
+            is_spoiled = any(may_conflict(load, store, loop.memory) for store in stores)
+            yield from [] if is_spoiled else [(stmt, load)]
+
+
+def loaded_ahead(
+    stmt: b.Assign, walk: Walk, count: int, loop: CountedLoop, setup: Expander
+) -> list[b.Atom]:
+    """What so many first iterations would load. Nothing, if they might not and it could fault."""
+    assert type(load := walk.access) is b.Load
+    is_sure, values = stmt in loop.header.body, list[b.Atom]()
+    if not is_sure and (walk.stride.number == 0 or not can_be_checked(loop, load)):
+        return []  # A fixed cell that is seldom read is not worth a register.
+    for ahead in range(count):
+        wanted = b.Address(setup.value(walk.first), ahead * walk.stride.constant)
+        if address := wanted if is_sure else harmless_address(load, loop.memory, setup, wanted):
+            values.append(setup.let(load.set(address=address)))
+    return values
 
 
 def feeding(walk: Walk, loop: CountedLoop) -> Feed | None:

@@ -10,7 +10,8 @@
                                                       ...
 
 The body is first flattened, so that its branches become selections. An integer reduction, such as
-this sum, is split among the lanes, which are combined after the loop. Whatever else passes from one
+this sum, is split among the lanes, which are combined after the loop. A scan, such as a running
+total, takes a few steps on whole vectors (see `editing/scanning`). Whatever else passes from one
 iteration to the next, such as a sum of floats, is serial: it takes the lanes one by one, in order.
 A cell that every iteration stores to is carried like a variable, and put back after the loop.
 Integers get the narrowest lanes that give their results, and the widest of all fills a register.
@@ -36,6 +37,7 @@ from passes.analysis.loops.counting import CountedLoop
 from passes.analysis.loops.flattening import Flat, flattened
 from passes.analysis.loops.formulas import Check
 from passes.analysis.loops.interleaving import Group, movable_groups
+from passes.analysis.loops.lateness import finishing_times, latest
 from passes.analysis.loops.vector_costs import cost, cost_of, vector_bytes
 from passes.analysis.loops.vector_plans import Plan
 from passes.analysis.loops.walks import Access
@@ -43,6 +45,7 @@ from passes.editing.accumulating import Accumulator
 from passes.editing.expander import Expander
 from passes.editing.fast_loops import FastLoop, Repetition
 from passes.editing.loop_optimization import loop_optimization
+from passes.editing.scanning import Scanner
 from passes.editing.skimming import skimmed
 from passes.editing.widening import Widening, first_value, put_back
 
@@ -50,6 +53,7 @@ LARGEST_BODY = 200
 SHORT_BODY = 12
 LEAST_ITERATIONS = 8  # Fewer do not repay the tests and the remainder.
 LEAST_SAVING = 0.25
+WORK_PER_CYCLE = 3
 LOOP_OVERHEAD = 1  # What counting and branching cost, beside a plain instruction.
 
 
@@ -58,7 +62,7 @@ def vectorize(loop: CountedLoop) -> list[b.Block] | None:
     if not vector_bytes() or loop.header.role or loop.size > LARGEST_BODY:
         return None
     plan = Plan(flat) if (flat := flattened(loop)) else None
-    if plan and not plan.serial:
+    if plan and not plan.serial and not plan.scans:
         return widened(plan) or skimmed(loop)
     return skimmed(loop) or (widened(plan) if plan else None)
 
@@ -80,19 +84,26 @@ def vectorized(plan: Plan, lanes: int, checks: list[Check]) -> list[b.Block] | N
     flat, loop = plan.flat, plan.flat.loop
     fast = FastLoop(loop, flat.count, copies(flat, lanes) * lanes)
     # What is carried, between the loops. Each is assigned in several places, until SSA is repaired.
-    running = {p: temporary(p.type, p.name) for p in flat.carried if p not in flat.cells}
+    running = {p: temporary(p.type, p.name) for p in plan.carried if p not in flat.cells}
     fast.setup += [b.Assign(var, loop.starts[param]) for param, var in running.items()]
     groups = movable_groups(flat, lanes)  # The checks are for these, so the epilogue has them too.
     Writer(plan, fast, lanes, running, groups).write()
     overhead = 0 if plan.serial else LOOP_OVERHEAD  # A serial chain has time to spare for it.
     work = cost_of(fast.body, fast.nexts.values())
     spared = skipped(loop) if lanes == 2 else 0  # More lanes make up for that in mispredictions.
-    scalar = fast.size * (cost_of(flat.code, flat.carried.values()) - spared + overhead)
+    each = cost_of(flat.code, flat.carried.values()) - spared + overhead
+    scalar = fast.size * max(each, WORK_PER_CYCLE * scalar_delay(plan))
     if not work or work + overhead > (1 - LEAST_SAVING) * scalar:
         return None
     if size := epilogue_size(plan, fast.size):
         Writer(plan, fast.add_epilogue(size), min(lanes, size), running, groups).write()
     return fast.finish(flat.left_behind(running), checks)
+
+
+def scalar_delay(plan: Plan) -> int:
+    """The cycles that an iteration waits for the one before, on account of its scans."""
+    chains = [(finishing_times(plan.flat.code, {p.name: 0}), x) for p, x in plan.scans.items()]
+    return max([latest([scan.final], times) for times, scan in chains], default=0)
 
 
 def copies(flat: Flat, lanes: int) -> int:
@@ -114,7 +125,7 @@ def skipped(loop: CountedLoop) -> float:
 def epilogue_size(plan: Plan, size: int) -> int | None:
     """A group that leaves few iterations to scalars, if the fast loop's may leave many."""
     short, repeats = 4 if size <= 16 else 8, plan.flat.count.repeats.number
-    if plan.serial:
+    if plan.serial or plan.scans:
         return None
     if repeats is not None:
         fitting = [
@@ -145,19 +156,23 @@ class Writer(Widening):
         # Lanes lie in the order of memory, so a loop that walks down has its first iteration in the
         # last lane. Either way, this gives each lane's iteration, and each iteration's lane.
         self.order = range(lanes)[:: plan.direction]
-        self.groups = groups
+        self.groups, self.scanners = groups, dict[b.Var, Scanner]()
+        self.scanned = [each.final for each in plan.scans.values() if each.step.factor is not None]
         self.revisiting = plan.revisiting(lanes) if isinstance(into, FastLoop) else []
         self.loaded: dict[tuple[b.Kind, b.Address], b.Atom] = {}  # By those.
         self.handed_on: dict[b.Var, tuple[b.Kind, b.Address]] = {}
 
     def write(self) -> None:
         plan, flat, into = self.plan, self.flat, self.into
-        serial = [param for param in flat.carried if param not in plan.reductions]
+        serial = [param for param in plan.carried if param.name in plan.serial]
         own = {p: into.carry(self.start(p, into.before), p.name, p.type) for p in serial}
         own |= {param: into.carry(self.counter(param), param.name) for param in flat.counters}
         self.scalars |= {param.name: own[param] for param in serial}
         self.vectors |= {param.name: own[param] for param in flat.counters}
         sums = [Accumulator(self, p, op, plan.terms[p]) for p, op in plan.reductions.items()]
+        for param, scan in plan.scans.items():
+            start = self.start(param, into.before)
+            self.scanners[param] = Scanner(self, param, scan, start, self.order)
         for first in range(0, into.size, self.lanes):
             for stmt in plan.code:
                 self.statement(stmt, first)
@@ -171,9 +186,11 @@ class Writer(Widening):
         into.nexts |= {var: self.loaded[cells] for var, cells in self.handed_on.items()}
         results = {param: self.scalars[param.name] for param in serial}
         results |= {each.total: each.result(self.start(each.total, into.after)) for each in sums}
+        results |= {param: scanner.result() for param, scanner in self.scanners.items()}
         for param, cut in plan.truncations.items():
             whole = reads(cut)[0]
             results[param] = into.after.let(substitute(cut, {whole: results[param]}))
+        results |= {cell: results[param] for cell, param in plan.mirrors.items()}
         for param, value in results.items():
             if param in flat.cells:
                 put_back(param, value, flat, into.after)
@@ -192,8 +209,12 @@ class Writer(Widening):
         here.at, plan = stmt.at, self.plan
         if type(stmt) is b.Store:
             self.store_lanes(stmt, first)
-        elif type(stmt) is not b.Assign or stmt.dest.name in plan.serial:
+        elif (
+            type(stmt) is not b.Assign or stmt.dest.name in plan.serial or stmt.dest in self.scanned
+        ):
             return
+        elif stmt.dest in self.scanners:
+            self.scanners[stmt.dest].advance()
         elif stmt.dest.name not in plan.varying:
             self.scalars[stmt.dest.name] = self.into.before.atom(self.invariant(stmt.value))
         elif type(stmt.value) is b.Load:
@@ -262,7 +283,7 @@ class Writer(Widening):
         """Run the serial statements once for each lane, as scalars."""
         serial = self.plan.serial
         code = [stmt for stmt in self.plan.assignments if stmt.dest.name in serial]
-        carried = {param: x for param, x in self.flat.carried.items() if param.name in serial}
+        carried = {param: x for param, x in self.plan.carried.items() if param.name in serial}
         for lane in self.order:
             scalar = partial(self.scalar, lane=lane)
             for stmt in code:

@@ -22,7 +22,14 @@ from passes.analysis.loops.formulas import (
 )
 from passes.analysis.loops.interleaving import movable_groups
 from passes.analysis.loops.lane_widths import LaneWidths, narrowest
-from passes.analysis.loops.reductions import Term, depending_on, separated, truncated_reduction
+from passes.analysis.loops.reductions import (
+    Term,
+    depending_on,
+    reduction,
+    separated,
+    truncated_reduction,
+)
+from passes.analysis.loops.scans import with_scans
 from passes.analysis.loops.unfolding import unfolded
 from passes.analysis.loops.vector_costs import SHORTEST_VECTOR, fits_in_lanes, lane_count
 from passes.analysis.loops.walks import Access, Walk, apart, harmless, may_conflict
@@ -40,30 +47,36 @@ class Plan:
 
     A total of a narrow type has one of the `truncations`, which is left until after the loop.
 
-    `serial` has the variables that must be computed one iteration after another, and `varying`
-    those that go in vectors. The rest are the same in every iteration.
+    Of what else is `carried`, the `scans` go in vectors too. `serial` has the variables that must
+    be computed one iteration after another, and `varying` those that go in vectors. The rest are
+    the same in every iteration. One of the `mirrors` is a cell that only gets copies of a variable.
     """
 
     def __init__(self, flat: Flat) -> None:
-        self.flat, self.reductions = flat, dict(flat.reductions)
+        self.flat, self.mirrors = flat, mirrors(flat)
+        self.carried = {p: x for p, x in flat.carried.items() if p not in self.mirrors}
+        self.reductions: dict[b.Var, b.Operator] = {}
         self.truncations: dict[b.Var, b.Binary | b.Unary] = {}
-        for param in flat.carried:
-            if found := truncated_reduction(param, flat.carried, flat.code):
+        for param in self.carried:
+            if op := reduction(param, self.carried, flat.code):
+                self.reductions[param] = op
+            elif found := truncated_reduction(param, self.carried, flat.code):
                 self.reductions[param], self.truncations[param] = found
-        others = [param.name for param in flat.carried if param not in self.reductions]
-        self.serial = depending_on(others, flat.code)
-        if any(not self.serial.isdisjoint(reads(flat.carried[p])) for p in self.reductions):
-            self.serial = depending_on([param.name for param in flat.carried], flat.code)
-            self.reductions, self.truncations = {}, {}
-        self.code, self.terms = flat.code, dict[b.Var, list[Term]]()
+        others = [param for param in self.carried if param not in self.reductions]
+        self.scans, self.code = with_scans(self.carried, others, flat.code)
+        self.serial = depending_on([p.name for p in others if p not in self.scans], self.code)
+        if any(not self.serial.isdisjoint(reads(self.carried[p])) for p in self.reductions):
+            self.serial = depending_on([param.name for param in self.carried], flat.code)
+            self.reductions, self.truncations, self.scans, self.code = {}, {}, {}, flat.code
+        self.terms: dict[b.Var, list[Term]] = {}
         for param, op in self.reductions.items():
-            final = atoms(self.truncations.get(param) or flat.carried[param])[0]
+            final = atoms(self.truncations.get(param) or self.carried[param])[0]
             self.code, self.terms[param] = separated(param, op, final, self.code)
         self.moving = [reached for reached in flat.accesses if not self.is_fixed(reached)]
         self.direction = -1 if sum(map(self.neighbourly, self.moving)) < 0 else 1
         self.assignments = [stmt for stmt in self.code if type(stmt) is b.Assign]
         sources = [s.dest for s in self.assignments if access(s) in self.moving]
-        names = [each.name for each in (*sources, *flat.counters)]
+        names = [each.name for each in (*sources, *flat.counters, *self.scans)]
         self.varying = depending_on(names, self.code, through_loads=False) - self.serial
 
     def stride(self, reached: Access) -> int | None:
@@ -104,7 +117,7 @@ class Plan:
     @cached_property
     def widths(self) -> LaneWidths:
         function = self.flat.loop.function
-        if self.serial:  # Scalars take whole numbers from the lanes.
+        if self.serial or self.scans:  # They take whole numbers from the lanes.
             return LaneWidths(self.code, function)
         totals = [(op, p, [t.atom for t in self.terms[p]]) for p, op in self.reductions.items()]
         return narrowest(self.code, function, self.varying, self.moving, totals)
@@ -113,7 +126,7 @@ class Plan:
     def sizes(self) -> list[int]:
         """Of all the lanes and cells."""
         values = [s.value for s in self.assignments if s.dest.name in self.varying]
-        sizes = self.widths.sizes([*values, *self.flat.counters, *self.reductions])
+        sizes = self.widths.sizes([*values, *self.flat.counters, *self.reductions, *self.scans])
         return sizes + [SIZE[reached.kind] for reached in self.moving] or [4]
 
     @property
@@ -134,6 +147,9 @@ class Plan:
         """What must hold for the vectors to give the loop's results; None if it never does."""
         flat, loop, repeats = self.flat, self.flat.loop, self.flat.count.repeats
         found, forbidden = list(flat.walks.checks), dict[Formula, Interval]()
+        for param, scan in self.scans.items():
+            if needed := scan.checks(formula(loop.starts.get(param, param)), repeats):
+                found += [NEVER] if param in flat.cells else needed
         revisiting, groups = self.revisiting(lanes), movable_groups(flat, lanes)
         if not all(each in groups or self.can_speculate(each) for each in flat.uncertain):
             return None
@@ -205,6 +221,13 @@ class Plan:
         other = unfolded(gap, self.flat.loop.function)
         is_simpler = len(other.terms) <= len(gap.terms) and Operation not in map(type, other.terms)
         return other if is_simpler else gap
+
+
+def mirrors(flat: Flat) -> dict[b.Var, b.Var]:
+    """The cells that the loop never reads, each with the parameter whose next value it gets."""
+    owners = {value: param for param, value in flat.carried.items() if param not in flat.cells}
+    unread = [cell for cell in flat.cells if cell.name not in flat.needed]
+    return {cell: owners[flat.carried[cell]] for cell in unread if flat.carried[cell] in owners}
 
 
 def harmful_leads(lanes: int, *, is_swapped: bool, may_be_swapped: bool) -> range:

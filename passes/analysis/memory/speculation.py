@@ -94,26 +94,28 @@ def is_aligned(reached: b.Load | b.Store, extent: Extent, memory: Memory) -> boo
     return all(number % size == 0 for number in (extent.align, place.start, *steps))
 
 
-def harmless_address(load: b.Load, memory: Memory, code: Statements) -> b.Address | None:
+def harmless_address(
+    load: b.Load, memory: Memory, code: Statements, wanted: b.Address | None = None
+) -> b.Address | None:
     """Where to make a load early: at its address if that is inside its object, else at the start.
 
     A correct program makes no access outside the object, so what is found there is never used.
-    The selection is appended to `code`.
+    The selection is appended to `code`. If the address moves, `wanted` is one of its values.
     """
     if type(load) is not b.Load:
         raise TypeError("only a load may be sent to another address")
     if may_be_in_frame(load, memory):
         return None
+    objects, address, word = safe_objects(load, memory), wanted or load.address, data_model().word
     if is_harmless(load, memory):
-        return load.address
-    objects, address, word = safe_objects(load, memory), load.address, data_model().word
+        return address
     if len(objects) != 1 or address.index is not None or objects[0].size < SIZE[load.kind]:
         return None
     start, last = objects[0].start, b.Int(objects[0].size - SIZE[load.kind], word)
-    wanted = code.let(b.Binary("add", address.base, b.Int(address.offset, word)))
-    distance = code.let(b.Binary("sub", wanted, start))
-    chosen = code.let(b.Select("ule", distance, last, wanted, start))
-    memory.added[chosen.name] = memory.objects(address)
+    place = code.let(b.Binary("add", address.base, b.Int(address.offset, word)))
+    distance = code.let(b.Binary("sub", place, start))
+    chosen = code.let(b.Select("ule", distance, last, place, start))
+    memory.added[chosen.name] = memory.objects(load.address)
     return b.Address(chosen)
 
 

@@ -180,7 +180,7 @@ def test_a_sum_of_what_is_serial_is_serial():
     powers = "; ".join(f"e{k + 1} = e{k} * e{k}" for k in range(9))
     loop = outermost(
         parse(f"""goto loop(p, 0, 0)
-            loop(x, s, last): e0 = i32[x]; {powers}; t = s + last; new = e9 - last; y = x + 4
+            loop(x, s, last): e0 = i32[x]; {powers}; t = s + last; new = e9 ^ last; y = x + 4
                 if y ult q goto loop(y, t, new) else done
             done: return t""")
     )

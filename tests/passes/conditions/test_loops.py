@@ -251,7 +251,7 @@ test_contrast = contrasts({
                 if y ult q goto loop(y, t) else done
             done: return t""",
         "a total that another variable gets too": """goto loop(p, 0, 0)
-            loop(x, s, k): e = i32[x]; t = s + e; y = x + 4
+            loop(x, s, k): e = i32[x]; t = s ^ e; y = x + 4
                 if y ult q goto loop(y, t, `k ~ t`) else done
             done: r = t + k; return r""",
         "a store that may stand still": subscripted().replace("w * 4", "w * `4 ~ far ~ 2`").replace(
@@ -261,17 +261,17 @@ test_contrast = contrasts({
             f"{POWERS}; t = e14 - s", unit="unit {target=`x86-64 ~ riscv64`}"
         ),
         "a wide counter in what is serial": loop(
-            f"{POWERS}; u = e14 - s; t = u if `far ~ x` ult q else 0"
+            f"{POWERS}; u = e14 ^ s; t = u if `far ~ x` ult q else 0"
         ),
         "a load of two recent stores": loop("e = i32[x]; i32[x + `32 ~ 12`] = e; t = s"),
         "wide stores that overlap": loop("`i32[x] = m ~ i64[x] = far`; t = s"),
         "a guarded load with gaps": seldom("w: i64 = sext i; o = w * `8 ~ 20`; z = @a + o"),
         "a guarded load from the frame": seldom("z: i64 = `@a ~ &own`"),
         "a guarded load from anything": seldom("z: i64 = `@a ~ y`"),
-        "no reduction": loop("""e = i32[x]; `t = s + e ~ t = s << 1 ~ u = s + e; t = u + s
-            ~ u = s + e; t = u if s < 9 else s ~ u = s + e; t = u if 9 < s else s
-            ~ u = s + e; t = u if e < 9 else 0 ~ u = s + e; t = 0 if e < 9 else u
-            ~ t = s + e; i32[x] = t`"""),
+        "no reduction": loop("""e = i32[x]; `t = s ^ e ~ t = s >> 1 ~ u = s ^ e; t = u ^ s
+            ~ u = s ^ e; t = u if s < 9 else s ~ u = s ^ e; t = u if 9 < s else s
+            ~ u = s ^ e; t = u if e < 9 else 0 ~ u = s ^ e; t = 0 if e < 9 else u
+            ~ t = s ^ e; i32[x] = t`"""),
         "a sum of floats": """goto loop(p, `0 ~ 0.0:f32`)
             loop(x, s): e = `i32 ~ f32`[x]; t = s + e; y = x + 4
                 if y ult q goto loop(y, t) else done

@@ -224,7 +224,7 @@ test_contrast = contrasts({
             before="u = 1 << `3 ~ m`", work="if e == u goto done else on\non: z = n"
         ),
         "a total that is seen before it is cut": """goto loop(p, n)
-            loop(x, s): e = u16[x]; u = s + e; t = u & 255; u16[x] = `e ~ t`; y = x + 2
+            loop(x, s): e = u16[x]; u = s ^ e; t = u & 255; u16[x] = `e ~ t`; y = x + 2
                 if y ult q goto loop(y, t) else done
             done: return t""",
     },

@@ -97,9 +97,9 @@ SCALAR = {
     "a volatile load": "v = volatile i32[x]; t = s + v",
     "a store of what is serial": """
         v = i32[x]; v2 = v * v; v3 = v2 * v; v4 = v3 * v; v5 = v4 * v; v6 = v5 * v; v7 = v6 * v
-        t = v7 - s; i32[x] = t""",
+        t = v7 ^ s; i32[x] = t""",
     "a sum that is taken away": "v = i32[x]; t = v - s",
-    "two operators in one chain": "v = i32[x]; u = s + v; t = u * 3",
+    "two operators in one chain": "v = i32[x]; u = s ^ v; t = u * 3",
     "one cell as two kinds": """
         if i < m goto yes else no
         yes: f32[x] = 1.5

@@ -230,7 +230,7 @@ def test_vectors_take_fewer_steps(effect):
 
 @pytest.mark.parametrize(
     "body",
-    ["a[i + 1] = a[i] + 1;", "s = s + a[i]; b[i] = s;", "a[b[i] + 99] = i;", "f = f + x[i];"],
+    ["a[i + 1] = a[i] / 3;", "s = s * a[i]; b[i] = s;", "a[b[i] + 99] = i;", "f = f + x[i];"],
 )
 def test_iterations_that_need_each_other_stay_scalar(effect, body):
     assert not effect("vectorize", counting(body), *rows(LENGTHS[:1])).changed
@@ -332,7 +332,7 @@ def test_interchange_does_not_repeat_a_load_that_the_inner_loop_overwrites(effec
 
 @pytest.mark.parametrize("target", ["x86-64", "riscv32"])
 def test_unrolling_and_strength_reduction(effect, target):
-    program = counting("s = s * 3 + a[i]; b[2 * i + 1] = s;")
+    program = counting("s = s / 2 + a[i]; b[2 * i + 1] = s;")
     assert effect("unroll", program, *rows(), target=target).changed
     reduced = effect("reduce-strength", program, *rows(), target=target)
     assert "cursor" in reduced.text
