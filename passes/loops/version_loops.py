@@ -22,11 +22,7 @@
     done: return                                 if j2 < 99 goto general(j2) else ...
 
 The special copy runs while something is known that makes it simpler, and the general one otherwise.
-Each function below finds one kind of such knowledge, and `two_versions` builds them all alike:
-
-    dispatch:  if the checks hold goto special, else goto general
-    special:   runs to the end; or until its counter gets to `stop`, and then goes on in `general`
-    general:   runs to the end; or, if it `retries`, goes back to `dispatch` after each iteration
+Each function below finds one kind of such knowledge, and `editing/versions` builds them all alike.
 
 In a counted loop, the latch tests the counter after its step. `count.guarded` is the header's
 parameter for it, as `i` above, if a test before the loop shows that its first value passes too.
@@ -38,21 +34,17 @@ Computing", 1996).
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from itertools import takewhile
-from typing import NamedTuple
 
 from languages.blocks import forms as b
 from languages.blocks.arithmetic import NEGATED, SWAPPED
-from languages.blocks.builder import temporary
 from languages.blocks.operands import jumps
-from languages.kit import fresh
 from passes.analysis.flow.effects import access, acts
+from passes.analysis.loops.borders import interior
 from passes.analysis.loops.counting import CountedLoop, TripCount
 from passes.analysis.loops.flattening import flattened
 from passes.analysis.loops.formulas import (
     Check,
-    Formula,
     compare,
     formula,
     least,
@@ -66,12 +58,11 @@ from passes.analysis.loops.stability import (
     is_settled,
     iterations_before_store,
 )
-from passes.editing.cloning import copy_blocks
-from passes.editing.expander import Expander
-from passes.editing.loop_edits import from_the_start, relabelled, setup_block, with_ends
+from passes.editing.loop_edits import with_ends
 from passes.editing.loop_optimization import loop_optimization
+from passes.editing.versions import Stop, Versions, two_versions
 
-LARGEST_LOOP = 120  # In statements.
+LARGEST_LOOP, LARGEST_STENCIL = 120, 400  # In statements.
 LARGEST_FUNCTION = 400  # In blocks.
 MOST_TESTS = 5  # With more invariant tests, the copies would multiply and still have some left.
 OR_EQUAL: dict[b.Test, b.Test] = {"lt": "le", "ult": "ule", "gt": "ge", "ugt": "uge"}
@@ -83,30 +74,14 @@ ONE_AT_A_TIME = {
 }
 
 
-class Stop(NamedTuple):
-    """The special version goes on while `counter test bound`."""
-
-    test: b.Test
-    bound: Formula
-
-
-class Versions(NamedTuple):
-    """The blocks of both copies, and when the special one may run."""
-
-    checks: Sequence[Check]
-    special: Sequence[b.Block]
-    general: Sequence[b.Block]
-    stop: Stop | None = None
-    is_peeled: bool = False  # The special version does just the first iteration.
-    retries: bool = False  # Then the formulas speak of the iteration in progress, not of the first.
-    hoisted: Sequence[b.Stmt] = ()  # What the dispatch computes for the special version.
-
-
-@loop_optimization(height=2, times=6)
+@loop_optimization(height=4, times=6)
 def version_loops(loop: CountedLoop) -> list[b.Block] | None:
     """Use one piece of knowledge. The pass comes back to the copies, up to six times, for more."""
     versions = settled_branch(loop)
-    is_small = loop.size <= LARGEST_LOOP and len(loop.function.blocks) <= LARGEST_FUNCTION
+    has_room = len(loop.function.blocks) <= LARGEST_FUNCTION
+    if not versions and has_room and loop.size <= LARGEST_STENCIL:
+        versions = away_from_borders(loop)
+    is_small = has_room and loop.size <= LARGEST_LOOP
     if not versions and is_small and not loop.loop.children:
         versions = (
             natural_dividends(loop)
@@ -115,47 +90,6 @@ def version_loops(loop: CountedLoop) -> list[b.Block] | None:
             or invariant_branch(loop)
         )
     return two_versions(loop, versions) if versions else None
-
-
-def two_versions(loop: CountedLoop, versions: Versions) -> list[b.Block]:
-    dispatch, checks, special = Expander(), list(versions.checks), versions.special
-    label = fresh("general")
-    if versions.retries:
-        loop = loop.from_this_iteration()
-        header, *rest = versions.general  # Its latch still jumps to the old label: the dispatch's.
-        general = [header.set(label=label), *rest]
-    else:
-        general = relabelled(versions.general, label)
-
-    if versions.stop or versions.is_peeled:
-        count = loop.count
-        assert count and count.guarded
-        guard = guard_before(label, loop, count)
-        general.insert(0, guard)
-        latch: b.End = loop.back.set(label=guard.label)
-        if versions.stop:
-            test, stop = versions.stop.test, dispatch.value(versions.stop.bound)
-            starts_before_stop = Check(test, formula(loop.starts[count.guarded]), formula(stop))
-            checks.append(starts_before_stop)
-            at_stop = [stop if arg == count.counter else arg for arg in loop.back.args]
-            latch = b.Branch(test, count.counter, stop, loop.back, b.Jump(guard.label, at_stop))
-        special = with_ends(special, {loop.latch.label: latch})
-
-    special, _ = copy_blocks(special)
-    dispatch += versions.hoisted
-    to_special = from_the_start(loop, special[0].label)
-    to_general = from_the_start(loop, general[0].label)
-    end, tests = dispatch.checking(checks, to_special, to_general)
-    return [setup_block(loop, dispatch, end), *tests, *special, *general]
-
-
-def guard_before(label: str, loop: CountedLoop, count: TripCount) -> b.Block:
-    """The loop's own test, for when the special version has left nothing to the general one."""
-    assert count.guarded and loop.latch_exit
-    params = [temporary(param.type, param.name) for param in loop.params]
-    counter = params[loop.params.index(count.guarded)]
-    end = b.Branch(count.test, counter, count.bound, b.Jump(label, params), loop.latch_exit)
-    return b.Block(fresh("between"), [], end, params)
 
 
 def invariant_branch(loop: CountedLoop) -> Versions | None:
@@ -225,6 +159,14 @@ def branch_on_counter(loop: CountedLoop) -> Versions | None:
                 stop = Stop(before, select(is_reached, first_late, beyond))
                 return Versions([], special, general, stop)
     return None
+
+
+def away_from_borders(loop: CountedLoop) -> Versions | None:
+    """A stencil tests that each neighbour is on the grid. In the grid's interior, they all are."""
+    if not (found := interior(loop)):
+        return None
+    special = with_ends(loop.blocks, found.inward)
+    return Versions(found.checks, special, loop.blocks, Stop("lt", found.stop), retries=True)
 
 
 def never_starts_again(loop: CountedLoop, count: TripCount) -> bool:
