@@ -29,6 +29,8 @@ NESTS: list[Shape] = [
     ("e", ("i", "A[i][e] = A[i][e] OP M[i][e];")),
     ("i", ("j", "t = A[i][j];", "A[i][j] = A[j][i];", "A[j][i] = t;")),
     ("i", ("j", "M[i][j] = A[i - 1][j] + A[i][j - 1] - A[i + 1][j + 1];")),
+    ("i", ("e", "if (V[i] TEST V[e]) t = A[i - 1][e - 1]; else t = A[i][e - 1];", "A[i][e] = t;")),
+    ("e", "t = 0;", ("r", "if (e + r - 7 >= 0 && e + r - 7 < l) t = t + V[r];"), "V[e] = t;"),
     ("r", ("j", "t = 0;", ("k", "t = t + M[r][k] * M[k][j];"), "M[r][j] = t;")),
     ("r", ("j", ("k", "A[r][j] = A[r][j] + M[r][k] * M[k][j];"))),
     ("r", ("k", ("j", "A[r][j] = A[r][j] - M[r][k] * M[k][j];"))),
@@ -108,6 +110,9 @@ INTEGER_LOOPS: list[Shape] = [
     ("e", "U[e] = (U[e - 1] + V[e]) % (x % 1000 + 1002);"),
     ("e", "T z = V[e]; if (s < z) z = s; s = X; if (z < s) s = z;", "s = s + 1;"),
     ("e", "T z = V[e]; if (s > z) z = s; s = X; if (z TEST s) s = z;", "s = s - 1;"),
+    ("e", "s = s * C + V[e];", "U[e] = s;"),
+    ("e", "s = s + 2;", "if (V[e] < s) s = V[e];", "U[e] = s;"),
+    ("e", "s = s % 64;", "if (s < 0) s = s + 64;", "U[e] = s;", "s = s * C + V[e];"),
     ("e", "s = s + x % 2;", "x = x / 2;"),
     ("e", "U[(V[e] % 4 + 4) % 4] = U[e] + 1;"),
 ]

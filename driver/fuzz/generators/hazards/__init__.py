@@ -10,6 +10,7 @@ from driver.fuzz.generators.dice import Dice
 from driver.fuzz.generators.hazards.bits import BITS
 from driver.fuzz.generators.hazards.buffers import BUFFERS
 from driver.fuzz.generators.hazards.declarations import DECLARATIONS
+from driver.fuzz.generators.hazards.grids import GRIDS
 from driver.fuzz.generators.hazards.idioms import IDIOMS
 from driver.fuzz.generators.hazards.loops import NESTS
 from driver.fuzz.generators.hazards.pointers import POINTERS
@@ -24,7 +25,7 @@ struct line { _Alignas(%d) int x; };
 static int misplaced(const void *p) { volatile uintptr_t at = (uintptr_t) p; return at %% %d != 0; }
 static int by_value(struct line copy) { return misplaced(&copy); }
 static int bits(double x) { long long n; memcpy(&n, &x, 8); return x == x ? n ^ n >> 32 : 0; }"""
-C_ONLY = [BITS, POINTERS, DECLARATIONS, BUFFERS, BUFFERS, IDIOMS, SHORTCUTS]
+C_ONLY = [BITS, POINTERS, DECLARATIONS, BUFFERS, BUFFERS, IDIOMS, SHORTCUTS, GRIDS]
 
 
 def hazardous_program(dice: Dice, lang: str, size: int) -> Sample:

@@ -10,9 +10,9 @@ CELLS = ["unsigned char", "signed char", "short", "unsigned short", "int", "int"
 LENGTH = 160
 
 
-def with_cells(p: Program, value: str) -> None:
+def with_cells(p: Program, value: str, types: list[str] = CELLS) -> None:
     """Two arrays, and pointers `x` and `y` that may be into the same one."""
-    dice, type = p.dice, p.dice.pick(CELLS)
+    dice, type = p.dice, p.dice.pick(types)
     p.emit(f"{dice.pick(['', 'static '])}{type} one[{LENGTH}], two[{LENGTH}];")
     p.emit(f"for (int i = 0; i < {LENGTH}; i++) one[i] = {value}, two[i] = i % 5;")
     others = [
