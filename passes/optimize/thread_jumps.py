@@ -29,7 +29,7 @@ from passes.analysis.flow.effects import acts, is_removable
 from passes.analysis.loops.reductions import depending_on_loads
 from passes.analysis.numbers.folding import decide, fold
 from passes.analysis.numbers.intervals import WHOLE, given, outcome
-from passes.editing.edits import redirect, with_blocks
+from passes.editing.edits import redirect, retarget, with_blocks
 from passes.editing.optimization import optimization
 from passes.editing.repair import repair_ssa
 
@@ -72,27 +72,27 @@ def thread_once(function: Function) -> Function:
 
 def with_own_arms(function: Function) -> Function:
     blocks: list[Block] = []
-    for head in function.blocks:
-        if jump := to_shared_arm(head, function):
-            copy = blocks_by_label(function)[jump.label].set(label=fresh(jump.label))
-            blocks += copy, redirect(head, jump, jump.set(label=copy.label))
+    for head in [block for block in function.blocks if shares_short_arms(block, function)]:
+        labels = {jump.label: fresh(jump.label) for jump in jumps(head.end)}
+        blocks += [blocks_by_label(function)[old].set(label=new) for old, new in labels.items()]
+        blocks.append(retarget(head, labels))
     return repair_ssa(with_blocks(function, blocks)) if blocks else function
 
 
-def to_shared_arm(head: Block, function: Function) -> Jump | None:
+def shares_short_arms(head: Block, function: Function) -> bool:
+    """It compares loaded data in a loop. Its arms meet again, and another way leads to one."""
     flow, end = graph(function), head.end
     if type(end) is not Branch or end.test not in ORDERS or not flow.depth(head.label):
-        return None
-    shared = [jump for jump in jumps(end) if len(flow.predecessors[jump.label]) > 1]
-    if len(shared) != 1 or flow.is_reentered(shared[0].label):
-        return None
-    one, other = (blocks_by_label(function)[jump.label] for jump in jumps(end))
+        return False
+    one, other = arms = [blocks_by_label(function)[jump.label] for jump in jumps(end)]
     if type(one.end) is not Jump or type(other.end) is not Jump or one.end.label != other.end.label:
-        return None
-    are_short = max(len(one.body), len(other.body)) <= LARGEST_BLOCK
-    loaded = depending_on_loads(head.body)
-    is_of_data = all(type(x) is Var and x.name in loaded for x in (end.left, end.right))
-    return shared[0] if are_short and is_of_data and not flow.is_reentered(one.end.label) else None
+        return False
+    if any(map(flow.is_reentered, (one.label, other.label, one.end.label))):
+        return False
+    is_shared = any(len(flow.predecessors[arm.label]) > 1 for arm in arms)
+    are_short = all(len(arm.body) <= LARGEST_BLOCK for arm in arms)
+    tested = [atom.name for atom in (end.left, end.right) if type(atom) is Var]
+    return is_shared and are_short and len(depending_on_loads(head.body) & {*tested}) == 2
 
 
 def settled(function: Function, source: str, jump: Jump, block: Block) -> bool | None:

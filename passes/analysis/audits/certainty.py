@@ -9,7 +9,7 @@ from languages.blocks import forms as b
 from languages.blocks.flow import graph
 from languages.ssa.probing import LOCALS, Attach, FalseClaim, Probes, Run
 from passes.analysis.flow.calls import returns_twice
-from passes.analysis.loops.rounds import certain_blocks, shallow_loops
+from passes.analysis.loops.rounds import certain_blocks, counts_to_its_bound, shallow_loops
 
 Locals = dict[Any, list[str]]
 
@@ -37,15 +37,20 @@ class FirstIteration:
         self.loop, certain = loop, certain_blocks(loop, function)
         self.order = {label: index for index, label in enumerate(certain)}
         self.certain = [label for label in certain if certain[label] and label != loop.header]
+        inner = [
+            each for each in graph(function).loops if each.header in certain and each is not loop
+        ]
+        self.repeats = {(x.latches[0], x.header) for x in inner if counts_to_its_bound(x, function)}
 
     def begin(self, locals: Locals) -> None:
         locals[self] = list(self.certain)
 
     def along(self, source: str, target: str) -> Any:
-        """The probe of an edge. Until the next certain block, each must lead onward to that."""
+        """The probe of an edge. Until the next certain block, each must lead onward to that, or
+        repeat an inner loop that is counted."""
 
         def probe(locals: Locals) -> None:
-            if not (waiting := locals[self]):
+            if not (waiting := locals[self]) or (source, target) in self.repeats:
                 return
             if target == waiting[0]:
                 waiting.pop(0)

@@ -11,10 +11,12 @@ from collections.abc import Iterator
 from languages.analysis.graph import Loop
 from languages.blocks import forms as b
 from languages.blocks.flow import blocks_by_label, graph
+from passes.analysis.flow.definitions import definition, is_invariant
 from passes.analysis.flow.effects import access, is_check
 from passes.analysis.memory.accesses import Memory
 
 DEEPEST_NEST = 8
+STEPS_TOWARD = {("lt", 1), ("ult", 1), ("ne", 1), ("gt", -1), ("ugt", -1), ("ne", -1)}
 
 
 def shallow_loops(function: b.Function) -> list[Loop]:
@@ -30,7 +32,8 @@ def certain_blocks(loop: Loop, function: b.Function) -> dict[str, bool]:
 
     Whatever may run before a certain block is listed before it. We follow all paths from the
     header at once, and a block is certain if they have all arrived there. A path that leaves the
-    loop, or goes back to a block that we have passed, stays in the frontier for good.
+    loop, or goes back to a block that we have passed, stays in the frontier for good; unless it
+    repeats an inner loop that is sure to end.
     """
     flow, certain = graph(function), dict[str, bool]()
     frontier = {loop.header}
@@ -38,7 +41,26 @@ def certain_blocks(loop: Loop, function: b.Function) -> dict[str, bool]:
         certain[label] = frontier == {label}
         frontier.discard(label)
         frontier.update(flow.successors[label])
+        if (own := flow.loop_of[label]) is not loop and own.latches == [label]:
+            frontier -= {own.header} if counts_to_its_bound(own, function) else set()
     return certain
+
+
+def counts_to_its_bound(loop: Loop, function: b.Function) -> bool:
+    """Its one latch repeats it while a counter that steps by one is short of a fixed bound."""
+    blocks = blocks_by_label(function)
+    end = blocks[loop.latches[0]].end
+    if (
+        type(end) is not b.Branch
+        or end.then.label != loop.header
+        or end.otherwise.label == loop.header
+    ):
+        return False
+    match definition(end.left, function):
+        case b.Binary("add", counter, b.Int(step)) if (end.test, step) in STEPS_TOWARD:
+            passed = list(zip(blocks[loop.header].params, end.then.args, strict=True))
+            return (counter, end.left) in passed and is_invariant(end.right, loop, function)
+    return False
 
 
 def loaded_on_entry(load: b.Load, entry: str, function: b.Function) -> b.Var | None:

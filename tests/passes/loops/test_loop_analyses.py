@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from languages.blocks import forms as b
 from languages.blocks.arithmetic import comparison, wrap
 from languages.blocks.flow import graph
-from languages.blocks.operands import atoms, substitute
+from languages.blocks.operands import atoms, reads, substitute
 from languages.blocks.parsing import parse
 from languages.kit import Pass
 from languages.ssa import SSA
@@ -287,3 +287,20 @@ def test_what_is_quiet(statement, quiet):
         function endless(): goto again
         again: goto again"""
     assert ask(lambda loop: is_quiet(loop.statements[-1], loop.memory), text) == quiet
+
+
+@pytest.mark.parametrize(
+    "inner, ends",
+    [("k < n; k++", True), ("k != n; k++", True), ("k <= n; k++", False), ("k < n; k += 2", False)],
+)
+def test_a_load_is_hoisted_past_an_inner_loop_that_is_sure_to_end(compiled, inner, ends):
+    text = f"""int f(int n, int *p, int *row) {{
+        int s = 0;
+        for (int j = 0; j < n; j++) {{ for (int k = 0; {inner}) s += row[k] ^ j; s *= *p; }}
+        return s;
+    }}"""
+    function = compiled(text, "c", until="hoist-invariants", level=2).functions[0]
+    homes = [
+        x.label for x in function.blocks for s in x.body if function.params[1].name in reads(s)
+    ]
+    assert (graph(function).depth(homes[0]) == 0) == ends
