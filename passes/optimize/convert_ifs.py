@@ -26,6 +26,7 @@ quicksort's partition, and only for as long as its data proves unpredictable.
 Two other kinds of arm need no scratch: those that are alike but for their operands, as a search
 tree's are (see `editing/melding`), and one that exchanges the two cells that were compared (see
 `editing/exchanges`). Where two tests tell less from equal from greater, equality is tested first.
+A chain of tests on flags becomes one test (see `editing/short_circuits`).
 """
 
 from __future__ import annotations
@@ -58,6 +59,7 @@ from passes.editing.melding import melded
 from passes.editing.optimization import informed_optimization
 from passes.editing.repair import repair_ssa
 from passes.editing.selecting import has_conditional_move
+from passes.editing.short_circuits import with_tests_combined
 from passes.editing.trials import on_trial
 
 BUDGET = 12  # For both arms and the selections, in additions.
@@ -86,7 +88,8 @@ class Arm(NamedTuple):
 @informed_optimization
 def convert_ifs(function: b.Function, unit: b.Unit) -> b.Function:
     if has_conditional_move() and not pinned(function):
-        function = predicate_filters(with_exchanges_selected(function, unit))
+        function = with_tests_combined(with_exchanges_selected(function, unit), unit)
+        function = predicate_filters(function)
     blocks = dict(blocks_by_label(function))
     for block in reversed(in_order(function)):  # Inner ones first.
         if type(block.end) is b.Branch and not is_better_kept(block, function):
