@@ -12,7 +12,7 @@ from languages.machine.effects import effect, effects, places_in
 from languages.machine.flow import graph, liveness
 from languages.machine.forms import Home, Instr, Mem, Procedure
 from languages.machine.opcodes import Bank, bank_of
-from languages.machine.operands import instructions, operands_of, variables
+from languages.machine.operands import instructions, leaves, operands_of, variables
 from languages.targets import target_record
 from passes.backend.selector import POOL
 from passes.backend.weights import frequencies
@@ -98,7 +98,7 @@ class Pressure:
         spoils = any(name != self.target.far_scratch for name in opcode.clobbers)
         if opcode.flow != "next" or opcode.implicit or spoils or not instr.args:
             return False
-        return Home not in map(type, instr.args) and all(
+        return Home not in map(type, leaves(instr)) and all(
             rule.address or (type(arg.base) is Symbol and arg.base.name.startswith(POOL))
             for rule, arg in zip(opcode.operands, instr.args, strict=True)
             if type(arg) is Mem

@@ -23,7 +23,7 @@ from languages.kit import fresh, rewrite
 from languages.machine import Selected
 from languages.machine.effects import effect, moved
 from languages.machine.flow import graph, liveness
-from languages.machine.forms import BasicBlock, Instr, Mem, Procedure
+from languages.machine.forms import BasicBlock, Home, Instr, Mem, Procedure
 from languages.machine.operands import map_operands, variables
 from languages.targets import target_record
 
@@ -118,4 +118,5 @@ def only_writes(instr: Instr, needed: set[str]) -> bool:
     loads = any(
         type(a) is Mem and not r.address for r, a in zip(opcode.operands, instr.args, strict=True)
     )
-    return bool(moved(instr)) or not (effect(instr)[0] or opcode.implicit or loads)
+    is_hidden = opcode.implicit or loads or Home in map(type, instr.args)  # From `effect`.
+    return bool(moved(instr)) or not (effect(instr)[0] or is_hidden)

@@ -114,6 +114,12 @@ def test_what_is_loaded_from_a_home_is_no_constant():
         done="ret",
     )
     assert after("hoist-constants", quiet) == quiet
+    summed = procedure(
+        start="jmp :loop",
+        loop="leal t [home4+1]; movl home4 t; cmpl t $9; jl :loop; jmp :done",
+        done="ret",
+    )
+    assert after("hoist-constants", summed) == summed
     assert bodies(after("split-live-ranges", before))["loop"].count(code("movl t home4")[0]) == 1
 
 
