@@ -18,13 +18,16 @@ from languages.blocks import forms as b
 from languages.blocks.builder import Statements, temporary
 from languages.blocks.flow import blocks_by_label
 from languages.blocks.operands import jumps, reads, substitute
-from languages.blocks.types import loaded
+from languages.blocks.types import SIZE, loaded, type_of
+from languages.kit import remembered
+from passes.analysis.flow.definitions import definitions, in_order
 from passes.analysis.flow.effects import access, is_speculable, may_be_unset
 from passes.analysis.loops.counting import CountedLoop, TripCount, accesses_in
-from passes.analysis.loops.reductions import reduction
+from passes.analysis.loops.reductions import depending_on, reduction
 from passes.analysis.loops.walks import Access, CheckedWalks, checked_walks
 from passes.analysis.memory.addresses import Place
-from passes.analysis.numbers.intervals import WHOLE
+from passes.analysis.numbers.intervals import WHOLE, within
+from passes.analysis.numbers.ranges import ranges
 
 MOST_BLOCKS = 24
 
@@ -51,7 +54,38 @@ def flattened(loop: CountedLoop, strideless: Container[Access] = ()) -> Flat | N
         return None
     types = {loop.place(each): loaded(each.kind) for each in accesses}
     is_punned = any(types[loop.place(each)] != loaded(each.kind) for each in accesses)
-    return None if is_punned else Flat(loop, loop.count, walks)
+    flat = None if is_punned else Flat(loop, loop.count, walks)
+    return None if not flat or selects_unset(flat.code, loop.function) else flat
+
+
+def selects_unset(code: list[b.Stmt], function: b.Function) -> bool:
+    """An arm may be unset where it is not chosen, and would spoil the lanes where the other is."""
+    made = {s.dest.name: s.value for s in code if type(s) is b.Assign}
+    choices = [each for each in made.values() if type(each) is b.Select]
+    if not choices or not out_of_range(function):
+        return False
+    doubtful = depending_on(out_of_range(function), code, through_loads=False)
+    # A vector's conversion leaves each lane to itself, until arithmetic meets it.
+    arms = doubtful - {name for name in made if getattr(made[name], "op", "") == "ftoi"}
+    return any(
+        arms.intersection(reads(each)) and doubtful.isdisjoint(reads(each.left) + reads(each.right))
+        for each in choices
+    )
+
+
+@remembered
+def out_of_range(function: b.Function) -> set[str]:
+    """What comes of shifts that may be too long, and of floats that may not fit."""
+
+    def is_doubtful(made: b.Expr) -> bool:
+        counts = (0, 8 * SIZE[type_of(made)] - 1)
+        return type(made) is not b.Binary or not within(ranges(function).of(made.right), counts)
+
+    sources = [
+        x for x, made in definitions(function).items() if may_be_unset(made) and is_doubtful(made)
+    ]
+    code = [stmt for block in in_order(function) for stmt in block.body] if sources else []
+    return depending_on(sources, code, through_loads=False)
 
 
 class Flat:

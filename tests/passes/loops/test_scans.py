@@ -86,3 +86,16 @@ def test_a_load_that_may_not_be_made_is_fed_without_leaving_its_array(effect):
             return a[n - 1];
         }"""
     assert effect("carry-stores", text, "40 1", "40 7", "1 1", skip=("version-loops",)).changed
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if (a[i] > 99) x += 1 << start;",
+        "x += a[i]; if (a[i] > 99) x += 1 << start; out[i] = x;",
+        "out[i] = a[i] > 99 ? b[i] >> start : 0;",
+        "out[i] = a[i] < 3 ? (int)(a[i] * 3e8f) + 1 : 0;",
+    ],
+)
+def test_what_is_unset_where_it_is_not_chosen_spoils_nothing(checked, body):
+    checked(recurrence(body), "c", stdin=b"40 40", until="vectorize", level=2)
