@@ -42,7 +42,7 @@ MOST_BLOCKS, MOST_BLOCKS_WITH_FEW_REGISTERS, FEW_REGISTERS = 12, 4, 7
 def reduce_strength(loop: CountedLoop) -> list[b.Block] | None:
     has_few = len(target_record().allocatable["general"]) <= FEW_REGISTERS
     is_branchy = len(loop.blocks) > (MOST_BLOCKS_WITH_FEW_REGISTERS if has_few else MOST_BLOCKS)
-    if is_branchy or loop.has_calls or loop.header.role == "remainder":
+    if is_branchy or loop.has_calls or loop.header.role == "remainder" or loop.is_ragged:
         return None
     if not (groups := walks_by_stride(loop)):
         return None

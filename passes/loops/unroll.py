@@ -17,7 +17,6 @@ The original loop does the last few. See Dongarra and Hinds, "Unrolling Loops in
 from __future__ import annotations
 
 from languages.blocks import forms as b
-from passes.analysis.flow.definitions import definition
 from passes.analysis.loops.counting import CountedLoop
 from passes.editing.fast_loops import FastLoop
 from passes.editing.loop_optimization import loop_optimization
@@ -32,20 +31,9 @@ LONGEST_BODY = 16
 def unroll(loop: CountedLoop) -> list[b.Block] | None:
     if len(loop.header.body) > LONGEST_BODY or not is_plain_loop(loop):
         return None
-    if not loop.count or loop.is_shorter_than(LEAST_ITERATIONS) or is_ragged(loop):
+    if (
+        not loop.count or loop.is_shorter_than(LEAST_ITERATIONS) or loop.is_ragged
+    ):  # Two ends to mispredict.
         return None
     fast = FastLoop(loop, loop.count, COPIES)
     return fast.finish(write_copies(fast, [loop.header.body] * COPIES))
-
-
-def is_ragged(loop: CountedLoop) -> bool:
-    """The loop around it loads both its ends, as for a sparse row. Two loops would each end by a
-    branch that cannot be predicted."""
-    assert loop.count
-    around = loop.loop.parent
-
-    def is_loaded(atom: b.Atom) -> bool:
-        is_inside = type(atom) is b.Var and around and loop.homes[atom.name] in around.blocks
-        return bool(is_inside) and type(definition(atom, loop.function)) is b.Load
-
-    return is_loaded(loop.count.bound) and loop.count.values.first.number is None

@@ -38,7 +38,7 @@ from itertools import takewhile
 
 from languages.blocks import forms as b
 from languages.blocks.arithmetic import NEGATED, SWAPPED
-from languages.blocks.operands import jumps
+from languages.blocks.operands import atoms, jumps
 from passes.analysis.flow.effects import access, acts
 from passes.analysis.loops.borders import interior
 from passes.analysis.loops.counting import CountedLoop, TripCount
@@ -58,6 +58,9 @@ from passes.analysis.loops.stability import (
     is_settled,
     iterations_before_store,
 )
+from passes.analysis.loops.wraparound import lap
+from passes.editing.edits import with_body
+from passes.editing.expander import Expander
 from passes.editing.loop_edits import with_ends
 from passes.editing.loop_optimization import loop_optimization
 from passes.editing.versions import Stop, Versions, two_versions
@@ -80,7 +83,7 @@ def version_loops(loop: CountedLoop) -> list[b.Block] | None:
     versions = settled_branch(loop)
     has_room = len(loop.function.blocks) <= LARGEST_FUNCTION
     if not versions and has_room and loop.size <= LARGEST_STENCIL:
-        versions = away_from_borders(loop)
+        versions = away_from_borders(loop) or between_wraps(loop)
     is_small = has_room and loop.size <= LARGEST_LOOP
     if not versions and is_small and not loop.loop.children:
         versions = (
@@ -167,6 +170,18 @@ def away_from_borders(loop: CountedLoop) -> Versions | None:
         return None
     special = with_ends(loop.blocks, found.inward)
     return Versions(found.checks, special, loop.blocks, Stop("lt", found.stop), retries=True)
+
+
+def between_wraps(loop: CountedLoop) -> Versions | None:
+    """Where `(j + 1) % n` is a difference, its cells lie side by side."""
+    if not (found := lap(loop)):
+        return None
+    code, differences = Expander(), dict[b.Stmt, b.Stmt]()
+    for stmt, amount in found.amounts.items():
+        differences[stmt] = stmt.set(value=b.Binary("sub", atoms(stmt)[0], code.value(amount)))
+    special = [with_body(x, [differences.get(s, s) for s in x.body]) for x in loop.blocks]
+    stop = Stop("lt", found.stop)
+    return Versions(found.checks, special, loop.blocks, stop, retries=True, hoisted=code)
 
 
 def never_starts_again(loop: CountedLoop, count: TripCount) -> bool:

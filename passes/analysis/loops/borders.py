@@ -53,12 +53,13 @@ class Interior(NamedTuple):
 
 
 def interior(loop: CountedLoop) -> Interior | None:
-    """Of the outermost loop that moves a position which is tested against a lower border."""
+    """Of the outermost loop that moves a position which is tested against a border."""
     branches = [block for block in loop.blocks if is_inner_order(block, loop)]
-    if not any(may_be_lower(block.end) for block in branches):
+    if not any(may_be_lower(block.end) or is_at_far_end(block.end, loop) for block in branches):
         return None
     borders = [border for block in branches if (border := as_border(block, loop))]
-    if not any(each.is_lower and sweeps(each.position, loop) for each in borders):
+    sure = [x for x in borders if x.is_lower or is_at_far_end(loop.by_label[x.label].end, loop)]
+    if not any(sweeps(each.position, loop) for each in sure):
         return None
     count = loop.count
     if not count or not count.guarded or count.step != 1 or count.test not in ("lt", "le"):
@@ -87,6 +88,21 @@ def is_inner_order(block: b.Block, loop: CountedLoop) -> bool:
 def may_be_lower(end: b.End) -> bool:
     assert type(end) is b.Branch
     return end.test[0] == "u" or is_near_zero(end.left) or is_near_zero(end.right)
+
+
+def is_at_far_end(end: b.End, loop: CountedLoop) -> bool:
+    """It tests against the loop's own bound, or nearly."""
+    if not loop.count:
+        return False
+    bound, _ = offset_from(loop.count.bound, loop)
+    return type(bound) is b.Var and any(offset_from(x, loop)[0] == bound for x in atoms(end)[:2])
+
+
+def offset_from(atom: b.Atom, loop: CountedLoop) -> tuple[b.Atom, int]:
+    match definition(atom, loop.function):
+        case b.Binary("add", other, b.Int(offset)):
+            return other, offset
+    return atom, 0
 
 
 def is_near_zero(atom: b.Atom) -> bool:
@@ -153,7 +169,8 @@ def margins(
     def outside(atom: b.Atom) -> b.Atom | None:
         if is_doubtful(atom, loop):
             raise Unbounded
-        return atom if loop.is_invariant(atom) and not is_offset(atom, loop) else None
+        # One that is another plus a constant may share that one's checks.
+        return atom if loop.is_invariant(atom) and not offset_from(atom, loop)[1] else None
 
     extents = Extents(loop, outside, checks.append)
     extents.known[counter] = extents.unknown(widened(counter), last)
@@ -169,14 +186,6 @@ def is_doubtful(atom: b.Atom, loop: CountedLoop) -> bool:
     """It may be unset, for all that we know. The loop's own bound has been tested already."""
     is_tested = loop.count is not None and atom == loop.count.bound
     return type(atom) is b.Var and atom.name in possibly_unset(loop.function) and not is_tested
-
-
-def is_offset(atom: b.Atom, loop: CountedLoop) -> bool:
-    """It is another plus a constant, and so may share that one's checks."""
-    match definition(atom, loop.function):
-        case b.Binary("add", _, b.Int()):
-            return True
-    return False
 
 
 def margins_of(border: Border, extents: Extents) -> Iterator[Formula]:

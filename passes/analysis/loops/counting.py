@@ -16,10 +16,12 @@ from dataclasses import dataclass
 from languages.analysis.graph import Loop
 from languages.blocks import forms as b
 from languages.blocks.arithmetic import NEGATED, SWAPPED
+from languages.blocks.operands import reads
 from languages.blocks.types import SIZE, type_of
 from languages.kit import remembered
 from languages.kit.caching import cached_property
 from passes.analysis.flow.conditions import conditions, facts_on_edge
+from passes.analysis.flow.definitions import definition
 from passes.analysis.flow.effects import access, is_check, sizes
 from passes.analysis.loops.formulas import Check, Formula, compare, formula, select
 from passes.analysis.loops.induction import WHOLE, Evolution, Extension, Induction, Recurrence
@@ -219,6 +221,15 @@ class CountedLoop(Induction):
                 return LONGEST_STEP
             widest += max(factor * end for end in ranges(self.function).of(term))
         return widest // abs(count.step)
+
+    @property
+    def is_ragged(self) -> bool:
+        """The loop around it loads where it ends, as for a row of a sparse matrix. It is short."""
+        around, count = self.loop.parent, self.count
+        if not around or not count or count.values.first.number is not None:
+            return False
+        is_loaded = type(definition(count.bound, self.function)) is b.Load
+        return is_loaded and self.homes[reads(count.bound)[0]] in around.blocks
 
     def is_shorter_than(self, iterations: int) -> bool:
         """A guess from its counter, or from the arrays that it walks. For costs, not for safety."""

@@ -58,3 +58,20 @@ def test_a_bound_that_the_guard_has_loaded_is_not_loaded_again(effect):
             return cells[5][3];
         }"""
     assert effect("hoist-invariants", text, "9", "0", lang="c").text.count("= i32[&n") == 1
+
+
+def ring(subscript):
+    return filtered("1", subscript, reach="1").replace("cells[64]", "cells[160]")
+
+
+@pytest.mark.parametrize(
+    "subscript", ["(j + q + n + shift) % n + 64", "j + q + shift & 63", "(j + q + shift) % 70 + 70"]
+)
+def test_a_subscript_that_wraps_round_is_a_difference_in_between(effect, subscript):
+    sizes = [*SIZES, "60 50", "60 1073741800"]
+    assert "role=check" in effect("version-loops.2", ring(subscript), *sizes, lang="c").text
+    assert effect("vectorize", ring(subscript), *sizes, lang="c", target="x86-64").changed
+
+
+def test_a_short_period_is_not_worth_a_version(effect):
+    assert not effect("version-loops.2", ring("j + q & 7"), *SIZES, lang="c").changed

@@ -97,3 +97,45 @@ def test_no_load_goes_through_a_pointer_that_a_busy_iteration_would_first_set(ef
         }"""
     # Only the copy for when the pointers are apart.
     assert effect("vectorize", text, "", lang="c").text.count("goto skim") == 1
+
+
+def queens(tests, arrays="int column[9], rising[16], falling[17];"):
+    return f"""{arrays}
+        int place(int row, int n) {{
+            if (row == n) return 1;
+            int ways = 0, c = 0;
+            while (c < n) {{
+                if ({tests}) {{
+                    column[c] = 1; rising[row + c] = 1; falling[row - c + n] = 1;
+                    ways = ways + place(row + 1, n);
+                    column[c] = 0; rising[row + c] = 0; falling[row - c + n] = 0;
+                }}
+                c = c + 1;
+            }}
+            return ways;
+        }}
+        int main() {{ return place(0, getint()); }}"""
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        "!rising[row + c] && falling[row - c + n] != 1",
+        "rising[row + c + column[c] * 0] == 0 && !falling[row - c + n]",
+    ],
+)
+def test_a_chain_of_flags_is_one_test(effect, later):
+    assert "& 15" in effect("convert-ifs", queens(f"!column[c] && {later}"), "6", "1").text
+
+
+def test_a_flag_that_guards_a_subscript_still_does(effect):
+    text = """int open[8], a[4], b[5];
+        int main() {
+            int n = getint(), i = 0; open[1] = 1; open[2] = 1; a[2] = 1; b[2] = 3;
+            while (i < n) {
+                if (open[i] && a[i * i / 2] && b[i + i / 3 * 99999] == 3) putint(i);
+                i = i + 1;
+            }
+            return 0;
+        }"""
+    assert " | " in effect("convert-ifs", text, "8").text

@@ -1,4 +1,4 @@
-"""C from dynamic programming and image processing: scans, borders, merges, and crowded loops."""
+"""C from dynamic programming and image processing: scans, borders, rings, flags and crowds."""
 
 from __future__ import annotations
 
@@ -79,6 +79,56 @@ def borders(p: Program) -> bool:
     return True
 
 
+def ring(p: Program) -> bool:
+    """Subscripts that wrap round. Their dividends may be negative, or about to overflow."""
+    dice = p.dice
+
+    def cell() -> str:
+        dividend = f"j + {dice.pick(['1', 'size - 1', 'size + 1', 'some', '70', 'far', '-3'])}"
+        wrapped = dice.pick(
+            ["({}) % size"] * 3 + ["({}) & 63", "(unsigned) ({}) % 80", "({}) % 70"]
+        )
+        return f"{dice.pick('xxy')}[{wrapped.format(dividend)}]"
+
+    with p.block(""):
+        with_cells(p, "i * some % 11")
+        p.emit("x += 64, y = y == two + 8 ? two + 70 : x;")
+        p.emit(f"int size = {dice.pick(['1 + n % 60', '40 + n % 9'])}, total = 0;")
+        p.emit("int far = 2147483620 - n % 2 * 1073741820;")
+        with p.block(
+            f"for (int j = {dice.pick(['0', '0', '-2'])}; j {dice.pick(['<', '<='])} size; j++)"
+        ):
+            place = dice.pick(["y[j]", "x[j]", "total", cell()])
+            p.emit(f"{place} = ((int) {cell()} + (int) {cell()} * 3 + total) & 63;")
+        p.emit("s += total;")
+        mix_cells(p)
+    return True
+
+
+def flags(p: Program) -> bool:
+    """A chain of tests, of which each may be what keeps the next one's subscript in its array."""
+    dice, sizes = p.dice, [p.dice.pick([16, 20, 32]) for _ in range(3)]
+    names = [dice.name("flags") for _ in sizes]
+    with p.above():
+        for name, size in zip(names, sizes, strict=True):
+            p.emit(f"static {dice.pick(['int', 'char', 'short'])} {name}[{size}];")
+    with p.block(""):
+        for name, size in zip(names, sizes, strict=True):
+            p.emit(
+                f"for (int i = 0; i < {size}; i++) {name}[i] = (i + some) % {dice.between(2, 5)};"
+            )
+        p.emit(f"for (int i = 8; i < 16; i++) {names[0]}[i] = 1;")
+        indices = ["i + n % 8", "7 - i", "2 * i", "i + (i >> 3) * 500000000"]
+        tests = [
+            f"{x}[{dice.pick(indices)}] {dice.pick(['==', '!='])} {dice.between(0, 1)}"
+            for x in names[1:]
+        ]
+        p.emit("for (int i = 0; i < 9 + n % 7; i++)")
+        with p.block(f"if (!{names[0]}[i] && {' && '.join(tests)})"):
+            p.emit("for (int k = 0; k < n % 5; k++) s = s * s + i;", f"{names[1]}[i] ^= 1;")
+    return True
+
+
 def merge(p: Program) -> bool:
     dice = p.dice
     ways = ["out[k] = x[i++];", f"{dice.pick(['out[k]', 'out[k]', 'x[k]'])} = y[j++];"]
@@ -109,4 +159,4 @@ def crowd(p: Program) -> bool:
     return True
 
 
-GRIDS: Productions[bool] = {scan: 4, borders: 2, merge: 0.5, crowd: 0.3}
+GRIDS: Productions[bool] = {scan: 4, borders: 2, ring: 2, flags: 1, merge: 0.5, crowd: 0.3}
