@@ -18,7 +18,8 @@
 The outer iterations that run together are lanes. If their cells lie side by side, as these columns
 do, the lanes are those of vectors, which is outer-loop vectorization. Otherwise they are scalars
 that need not wait for each other. Each lane keeps its own order, so sums of floats are exact.
-Lanes that all update one row take turns at each cell, which is then loaded and stored once.
+Lanes that all update one row take turns at each cell, which is then loaded and stored once. Rows
+that are relaxed in place, as in Gauss-Seidel, follow each other a step behind, as a wave.
 
 The outer loop keeps its shape. When it gets to the inner loop and no lane is waiting, a fast loop
 runs all but the last inner iteration for this outer iteration and the next few, and leaves what
@@ -42,6 +43,7 @@ from __future__ import annotations
 
 from languages.analysis.graph import Loop
 from languages.blocks import forms as b
+from languages.blocks.arithmetic import DIVISIONS
 from languages.blocks.operands import atoms
 from languages.blocks.types import FLOATS, SIZE, loaded, type_of
 from languages.targets import target_record
@@ -51,6 +53,7 @@ from passes.analysis.loops.divergence import as_divergence
 from passes.analysis.loops.jam_dependences import Dependences
 from passes.analysis.loops.jamming import Jam, as_jam
 from passes.analysis.loops.nests import as_nest
+from passes.analysis.loops.reductions import depending_on
 from passes.analysis.loops.vector_costs import (
     SHORTEST_VECTOR,
     fits_in_lanes,
@@ -142,4 +145,21 @@ def pays(jam: Jam, width: int) -> bool:
     is_branchy = width == 1 and len(inner.blocks) > 1  # Scalars would do both arms for nothing.
     if jam.shared_stores:
         return not is_branchy
+    if is_slow_through_memory(jam):
+        return not is_branchy
     return has_column or (bool(flat.carried) and (waits or shares) and not is_branchy)
+
+
+def is_slow_through_memory(jam: Jam) -> bool:
+    """An iteration loads what the last one stored, and divides it or does float arithmetic."""
+    code, grids = jam.flat.code, jam.grids
+    stores = [grids[s] for s in code if type(s) is b.Store and grids[s].down.stride.number]
+    fed = [
+        s.dest.name
+        for s in code
+        if type(s) is b.Assign and type(s.value) is b.Load
+        if any(grids[s.value].distance_to(x) == x.down.stride.number for x in stores)
+    ]
+    chain = depending_on(fed, code)
+    steps = [s.value for s in code if type(s) is b.Assign and s.dest.name in chain]
+    return any(type(x) is b.Binary and (x.op in DIVISIONS or type_of(x) in FLOATS) for x in steps)

@@ -21,7 +21,7 @@ from languages.blocks.operands import jumps, reads, substitute
 from languages.blocks.types import SIZE, loaded, type_of
 from languages.kit import remembered
 from passes.analysis.flow.definitions import definitions, in_order
-from passes.analysis.flow.effects import access, is_speculable, may_be_unset
+from passes.analysis.flow.effects import access, is_arithmetic, is_speculable, may_be_unset
 from passes.analysis.loops.counting import CountedLoop, TripCount, accesses_in
 from passes.analysis.loops.reductions import depending_on, reduction
 from passes.analysis.loops.walks import Access, CheckedWalks, checked_walks
@@ -32,16 +32,20 @@ from passes.analysis.numbers.ranges import ranges
 MOST_BLOCKS = 24
 
 
-def flattened(loop: CountedLoop, strideless: Container[Access] = ()) -> Flat | None:
+def flattened(
+    loop: CountedLoop, strideless: Container[Access] = (), *, may_divide: bool = False
+) -> Flat | None:
     """The loop must be counted, and have only harmless arithmetic and accesses with strides.
 
-    The caller answers for the `strideless` loads, which get no walk.
+    The caller answers for the `strideless` loads, which get no walk. If it `may_divide`, a loop
+    with no branches may have divisions that can fault.
     """
     if len(loop.blocks) > MOST_BLOCKS or not loop.only_exit or not loop.is_acyclic:
         return None
     for block in loop.blocks:
         for stmt in block.body:
-            if not access(stmt) and not is_speculable(stmt):
+            is_allowed = may_divide and len(loop.blocks) == 1 and is_arithmetic(stmt)
+            if not access(stmt) and not is_speculable(stmt) and not is_allowed:
                 return None
             is_doubtful = type(stmt) is b.Assign and may_be_unset(stmt.value)
             if is_doubtful and not loop.runs_every_iteration(block.label):

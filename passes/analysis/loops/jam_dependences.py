@@ -103,7 +103,9 @@ class Dependences:
         return any(may_conflict(store, load, self.memory) for store in stores for load in loads)
 
     def separate_lines(self, one: Grid, other: Grid) -> list[Check]:
-        """Two accesses of the inner loop never meet in different lanes."""
+        """Two accesses of the inner loop never meet in different lanes, or keep their order."""
+        if offset := one.offset_to(other):
+            return self.in_a_wave(one, *offset)
         distance, down = one.distance_to(other), one.down.stride.number
         place = self.nest.inner.place
         if distance is None or (distance % down if down else distance):  # Not in one line.
@@ -120,6 +122,16 @@ class Dependences:
         # Rows, none of which may run into the next.
         length = one.down.span(self.repeats).length + abs(distance)
         return [Check("ule", length, abs(one.across.stride))]
+
+    def in_a_wave(self, grid: Grid, rows: int, cells: int) -> list[Check]:
+        """Of two accesses to one matrix, the second is so many rows and cells further on.
+
+        A later lane may have a cell that an earlier one had in the same iteration, or before it.
+        """
+        if abs(rows) < self.lanes and rows * cells < 0:
+            return [NEVER]
+        length = grid.down.span(self.repeats).length + abs(cells * grid.down.stride.constant)
+        return [Check("ule", length, abs(grid.across.stride))]
 
     def overtaking(self, early: Grid) -> list[Check]:
         """An access that runs ahead disturbs none of those that keep their turn."""

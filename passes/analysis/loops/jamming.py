@@ -84,7 +84,7 @@ class Jam:
 
 def as_jam(nest: Nest) -> Jam | None:
     rows = row_accesses(nest)
-    flat = flattened(nest.inner, rows)
+    flat = flattened(nest.inner, rows, may_divide=True)
     if not flat or (rows and b.Store in map(type, flat.accesses)):  # See `Dependences.watched`.
         return None
     grids = {}

@@ -70,6 +70,25 @@ class Grid(NamedTuple):
         distance = other.down.first - self.down.first
         return distance.number if self.access.kind == other.access.kind else None
 
+    def offset_to(self, other: Grid) -> tuple[int, int] | None:
+        """If both walk along rows, and another is in a different one: the rows and cells to it."""
+        down, across = self.down.stride, self.across.stride
+        if (down, across, self.access.kind) != (
+            other.down.stride,
+            other.across.stride,
+            other.access.kind,
+        ):
+            return None
+        if down.number is None or abs(down.number) != self.down.size or self.across.is_near:
+            return None
+        distance = other.down.first - self.down.first
+        guesses = [round(distance.constant / across.number)] if across.number else [1, -1, 2, -2]
+        for rows in guesses:
+            rest = (distance - across * rows).number
+            if rows and rest is not None and rest % down.number == 0:
+                return rows, rest // down.number
+        return None
+
 
 class Nest:
     """Both loops run to their counts, and an outer iteration runs the inner loop at most once."""
