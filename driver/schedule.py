@@ -41,8 +41,8 @@ FULL = {
     "loop shapes": """hoist-invariants close-forms unroll-fully propagate-constants propagate-copies
         read-constant-data separate-accesses version-loops simplify-cfg apply-ranges""",
     "memory in loops": """unroll-fully interchange split-storage number-values eliminate-loads
-        propagate-copies simplify-algebra eliminate-dead-bits combine-bytes
-        fuse-loops eliminate-loads eliminate-stores lift-constant-storage
+        propagate-copies eliminate-dead-bits combine-bytes
+        fuse-loops eliminate-loads eliminate-stores simplify-algebra lift-constant-storage
         hoist-stores hoist-invariants promote-memory propagate-copies reuse-loops""",
     "fast loops": """thread-states
         convert-ifs fuse-comparisons simplify-cfg simplify-algebra number-values eliminate-dead-code

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from operator import is_
 from typing import Any
 
 from languages.analysis.graph import Loop
@@ -21,20 +22,31 @@ from passes.editing.repair import repair_ssa
 LARGEST_LOOP = 1000  # In statements. Beyond that, what an iteration costs is all that matters.
 MANY_LOOPS = 100  # In a function with more, one that is in no other is not worth its compile time.
 
-Improvement = Callable[[CountedLoop], Sequence[b.Block | b.Storage] | None]
+Result = Sequence[b.Block | b.Storage] | None
+Improvement = Callable[[CountedLoop], Result]
 
 
 def loop_optimization(*, height: int = 1, times: int = 1) -> Callable[[Improvement], Pass]:
     """Declare a pass that gives new blocks for a loop, or None. They may assign a variable twice.
 
     With them may come storage for the function's frame.
-    It sees the loops with at most `height` levels, inner ones first, up to `times` times over.
+    It sees the loops with at most `height` levels, inner ones first, and again, up to `times`
+    times in all, those that have changed.
     """
 
     def declare(improve: Improvement) -> Pass:
         def run(function: b.Function, unit: b.Unit) -> b.Function:
+            left_alone: dict[str, list[b.Block]] = {}
+
+            def unless_seen(loop: CountedLoop) -> Result:
+                seen = left_alone.get(loop.header.label, [])
+                if len(seen) == len(loop.blocks) and all(map(is_, seen, loop.blocks)):
+                    return None
+                left_alone[loop.header.label] = loop.blocks
+                return improve(loop)
+
             for _ in range(times):
-                before, function = function, improve_loops(function, unit, improve, height)
+                before, function = function, improve_loops(function, unit, unless_seen, height)
                 if function is before:
                     break
             return function

@@ -19,7 +19,7 @@ from languages.blocks.types import SIZE, VECTOR_OF, type_of
 from languages.kit import fresh
 from languages.targets import data_model
 from passes.analysis.flow.effects import access
-from passes.analysis.loops.counting import CountedLoop
+from passes.analysis.loops.counting import CountedLoop, accesses_in
 from passes.analysis.loops.formulas import formula
 from passes.analysis.loops.idleness import Idleness, Verdict
 from passes.analysis.loops.interleaving import groups_of
@@ -40,9 +40,10 @@ LOOP_OVERHEAD = 1
 
 
 def skimmed(loop: CountedLoop) -> list[b.Block] | None:
-    if not loop.is_acyclic or not (idleness := Idleness(loop.from_this_iteration())).walks:
+    if not loop.is_acyclic or not may_idle(loop) or loop.is_shorter_than(LEAST_ITERATIONS):
         return None
-    if loop.is_shorter_than(LEAST_ITERATIONS) or not (skimmer := Skimmer(idleness)).write():
+    idleness = Idleness(loop.from_this_iteration())
+    if not idleness.walks or not (skimmer := Skimmer(idleness)).write():
         return None
     count = idleness.loop.count
     pause = temporary(count.repeats.type if count else data_model().word, "pause")
@@ -53,6 +54,14 @@ def skimmed(loop: CountedLoop) -> list[b.Block] | None:
         *paced(idleness.loop, pause, pace, skim),
         *skimmer.blocks(skim, pause, pace),
     ]
+
+
+def may_idle(loop: CountedLoop) -> bool:
+    """It loads, and has a counter, and some iterations store nothing."""
+    always = [block for block in loop.blocks if loop.runs_every_iteration(block.label)]
+    if b.Store in map(type, accesses_in(always)) or not accesses_in(loop.blocks):
+        return False
+    return any(loop.growth(following, param) for param, following in loop.nexts.items())
 
 
 def paced(loop: CountedLoop, pause: b.Var, label: str, skim: str) -> list[b.Block]:

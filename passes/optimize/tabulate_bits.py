@@ -59,7 +59,9 @@ def is_promising(block: b.Block) -> bool:
         return False
     values = [s.value for s in block.body if type(s) is b.Assign and type(s.value) is b.Binary]
     shifts = [x for x in values if x.op in ("shl", "shr", "sar") and type(x.right) is b.Int]
-    return len(shifts) >= FEWEST_SHIFTS
+    # A division by a constant shifts too, but among products.
+    bitwise = [x for x in values if x.op in ("and", "or", "xor")]
+    return len(shifts) >= FEWEST_SHIFTS and len(bitwise) >= FEWEST_SHIFTS
 
 
 def looked_up(block: b.Block, function: b.Function, tables: Tables) -> b.Block:

@@ -92,10 +92,9 @@ def may_be_lower(end: b.End) -> bool:
 
 def is_at_far_end(end: b.End, loop: CountedLoop) -> bool:
     """It tests against the loop's own bound, or nearly."""
-    if not loop.count:
-        return False
-    bound, _ = offset_from(loop.count.bound, loop)
-    return type(bound) is b.Var and any(offset_from(x, loop)[0] == bound for x in atoms(end)[:2])
+    bounds = [offset_from(x, loop)[0] for x in atoms(loop.latch.end)[:2] if loop.is_invariant(x)]
+    tested = [offset_from(x, loop)[0] for x in atoms(end)[:2]]
+    return any(type(bound) is b.Var and bound in tested for bound in bounds)
 
 
 def offset_from(atom: b.Atom, loop: CountedLoop) -> tuple[b.Atom, int]:

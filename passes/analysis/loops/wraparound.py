@@ -33,7 +33,8 @@ def lap(loop: CountedLoop) -> Lap | None:
     """From the iteration in progress, in an innermost loop."""
     if loop.loop.children or loop.has_calls:
         return None
-    remainders = {s: by for s in loop.statements if type(s) is b.Assign and (by := period(s, loop))}
+    steps = [s for s in loop.statements if type(s) is b.Assign and type(s.value) is b.Binary]
+    remainders = {stmt: by for stmt in steps if (by := period(stmt, loop))}
     if not remainders or not (count := loop.count) or not count.guarded:
         return None
     if count.step != 1 or count.test not in ("lt", "le") or count.guarded.type != "i32":
@@ -66,7 +67,10 @@ def period(stmt: b.Assign, loop: CountedLoop) -> Formula | None:
         case b.Binary("rem" | "urem", x, b.Int(number, "i32") as by):
             divisor, is_long = formula(by), number >= SHORTEST_PERIOD
         case b.Binary("rem" | "urem", x, b.Var(type="i32") as by):
-            divisor, is_long = formula(by), loop.count is not None and by == loop.count.bound
+            divisor, is_long = (
+                formula(by),
+                loop.is_invariant(by) and by in atoms(loop.latch.end)[:2],
+            )
         case _:
             return None
     if not is_long or loop.is_invariant(x):
