@@ -54,12 +54,12 @@ class Accumulator:
             if self.total.type == "i64" and widths.interval(atom)[1] >= 1 << 30:
                 # Two products may add up to 2**31, of which a lane holds only the negative.
                 vector, is_subtracted = code.negated(vector), not is_subtracted
-        elif is_x86() and wide.lanes >= 16 and (ends := widths.distant_bytes(atom)):
+        elif is_x86() and wide.lanes >= 8 and (ends := widths.distant_bytes(atom)):
             vector = code.distance(*map(wide.vector, ends))
             if fits_in_lanes("i64"):
                 return Term(vector, is_subtracted)
             # The upper half of each lane is zero.
-            vector = code.let(b.Convert("bits", VECTOR_OF["i32", wide.lanes // 4], vector))
+            vector = code.let(b.Convert("bits", VECTOR_OF["i32", 2 * lanes_of(vector)], vector))
         else:
             vector, is_signed = wide.vector(atom), widths.are_signed(atom)
         while (element := element_of(vector)) != self.total.type:

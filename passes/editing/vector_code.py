@@ -121,6 +121,9 @@ class VectorCode:
 
     def distance(self, left: b.Atom, right: b.Atom) -> b.Atom:
         """The distances between unsigned bytes, added in eights."""
+        if lanes_of(left) == 8:  # There is no vector of one lane.
+            zeros = cells_of(self.constant(0, type_of(left)))
+            left, right = (self.picked([*cells_of(each), *zeros]) for each in (left, right))
         eights = VECTOR_OF["i64", lanes_of(left) // 8]
         left, right = (self.let(b.Convert("bits", eights, each)) for each in (left, right))
         return self.op("distance", left, right)

@@ -38,8 +38,8 @@ from itertools import takewhile
 
 from languages.blocks import forms as b
 from languages.blocks.arithmetic import NEGATED, SWAPPED
-from languages.blocks.operands import atoms, jumps
-from passes.analysis.flow.effects import access, acts
+from languages.blocks.operands import atoms, jumps, written
+from passes.analysis.flow.effects import acts
 from passes.analysis.loops.borders import interior
 from passes.analysis.loops.counting import CountedLoop, TripCount
 from passes.analysis.loops.flattening import flattened
@@ -59,7 +59,9 @@ from passes.analysis.loops.stability import (
     iterations_before_store,
 )
 from passes.analysis.loops.wraparound import lap
+from passes.analysis.memory.speculation import harmless_address
 from passes.editing.edits import with_body
+from passes.editing.emitting import Code
 from passes.editing.expander import Expander
 from passes.editing.loop_edits import with_ends
 from passes.editing.loop_optimization import loop_optimization
@@ -193,26 +195,36 @@ def overwritten_load(loop: CountedLoop) -> Versions | None:
     """In `row[j] = f(row[k])`, the load is invariant until j gets to k, and again after that.
 
     The dispatch loads it for the special version, and the general one does the iteration that
-    overwrites it. Only a load that opens the loop is sure to run, and to precede that store.
+    overwrites it. A load that does not open the loop might not be made, so must be harmless.
     """
-    opening = takewhile(lambda stmt: type(stmt) is not b.Store, loop.header.body)
-    loads = [(s, x) for s in opening if (x := access(s)) and loop.is_invariant(x.address.base)]
+    stmts = [stmt for stmt in loop.statements if type(stmt) is b.Assign]
+    loads = {
+        s: s.value
+        for s in stmts
+        if type(s.value) is b.Load and loop.is_invariant(s.value.address.base)
+    }
     flat = flattened(loop.from_this_iteration()) if loads else None
     if not flat or not flat.count.guarded:
         return None
-    iterations, checks, hoisted = flat.count.repeats, list(flat.walks.checks), []
-    for stmt, load in loads:
-        if found := iterations_before_store(load, flat):
+    opening = list(takewhile(lambda stmt: type(stmt) is not b.Store, loop.header.body))
+    iterations, checks, code = flat.count.repeats, list(flat.walks.checks), Code()
+    for stmt, load in loads.items():
+        if not (found := iterations_before_store(load, flat)):
+            continue
+        if (
+            address := load.address
+            if stmt in opening
+            else harmless_address(load, loop.memory, code)
+        ):
             iterations = least(iterations, found.iterations)
             checks.append(found.provided)
-            hoisted.append(stmt)
-    if not hoisted:
+            code.append(stmt.set(value=load.set(address=address)))
+    if not code:
         return None
-    counter = formula(flat.count.guarded)
+    counter, hoisted = formula(flat.count.guarded), set(map(written, code))
     stop = Stop("ne", counter + iterations.resized(counter.type) * flat.count.step)
-    header = loop.header.set(body=[stmt for stmt in loop.header.body if stmt not in hoisted])
-    special = [header, *loop.blocks[1:]]
-    return Versions(checks, special, loop.blocks, stop, retries=True, hoisted=hoisted)
+    special = [with_body(x, [s for s in x.body if written(s) not in hoisted]) for x in loop.blocks]
+    return Versions(checks, special, loop.blocks, stop, retries=True, hoisted=code)
 
 
 def natural_dividends(loop: CountedLoop) -> Versions | None:

@@ -20,7 +20,7 @@ from languages.blocks.operands import reads
 from languages.blocks.types import SIZE, type_of
 from languages.kit import remembered
 from languages.kit.caching import cached_property
-from passes.analysis.flow.conditions import conditions, facts_on_edge
+from passes.analysis.flow.conditions import Fact, conditions, facts_on_edge
 from passes.analysis.flow.definitions import definition
 from passes.analysis.flow.effects import access, is_check, sizes
 from passes.analysis.loops.formulas import Check, Formula, compare, formula, select
@@ -150,7 +150,7 @@ class CountedLoop(Induction):
         return TripCount(test, counter, bound, found.if_unwrapped, next(iter(guarded), None))
 
     def enters_with(self, test: str, param: b.Var, bound: b.Atom) -> bool:
-        """Do the branches that lead to the loop show that `param test bound` at first?"""
+        """Does what leads to the loop show that `param test bound` at first?"""
         if len(self.entries) > 1:
             return False
         source, jump = self.entries[0]
@@ -159,9 +159,12 @@ class CountedLoop(Induction):
             test, left, right = SWAPPED[test], right, left
         if type(left) is not b.Var:
             return bool(decide(test, left, right))
-        facts = conditions(self.function).at(left.name, source)
-        facts = facts + facts_on_edge(self.function, source, jump)
-        return any(f.left == left and f.right == right and f.settles(test) for f in facts)
+        on_edge = facts_on_edge(self.function, source, jump)
+        facts = conditions(self.function).at(left.name, source) + on_edge
+        if any(f.left == left and f.right == right and f.settles(test) for f in facts):
+            return True
+        # The guard may have been dropped, as the ranges settled it.
+        return bool(ranges(self.function).decide(Fact(test, left, right), source, on_edge))
 
     @cached_property
     def runs_to_its_count(self) -> bool:

@@ -44,11 +44,18 @@ def is_predictable(block: b.Block, function: b.Function) -> bool:
         for param, arg in zip(params, jump.args, strict=True):
             is_index = type(arg) is b.Var and arg in indices
             if is_index and param in arguments(function).get(reads(arg)[0], ()):
-                return True  # One way hands the index on to the next iteration, as it is.
+                # One way hands the index on to the next iteration, as it is.
+                return not ends_early(loop, function)
             is_match = is_index and block.end.test in ("eq", "ne")
             if is_match and param.name in made_of(block.end, loop, function):
                 return True
     return False
+
+
+def ends_early(loop: Loop, function: b.Function) -> bool:
+    """It has a second way out. Then it is likely to be short, and often finds a better index."""
+    successors = graph(function).successors
+    return sum([each not in loop.blocks for label in loop.own for each in successors[label]]) > 1
 
 
 def wraps_around(stepped: b.Atom, loop: Loop, function: b.Function) -> bool:

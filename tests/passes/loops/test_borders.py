@@ -75,3 +75,19 @@ def test_a_subscript_that_wraps_round_is_a_difference_in_between(effect, subscri
 
 def test_a_short_period_is_not_worth_a_version(effect):
     assert not effect("version-loops.2", ring("j + q & 7"), *SIZES, lang="c").changed
+
+
+def test_a_cell_that_the_row_overwrites_may_be_loaded_under_a_condition(effect):
+    text = """int d[400];
+        int main() {
+            int n = getint(), k = getint(), at = getint(), j = 0;
+            while (j < 400) { d[j] = j * j % 31 - getint(); j = j + 1; }
+            j = 0;
+            while (j < n) {
+                if (d[k + j] >= 0 && d[at] + d[k + j] < d[40 + j]) d[40 + j] = d[at] + d[k + j] - 9;
+                j = j + 1;
+            }
+            putarray(400, d); return 0;
+        }"""
+    inputs = ["60 200 47" + " 3" * 400, "60 40 99" + " 9" * 400, "60 200 99999999" + " 99" * 400]
+    assert effect("vectorize", text, *inputs, target="x86-64").changed

@@ -78,6 +78,26 @@ SHAPES = {
         "i64[anchor",
         "i64[@vm]",
     ),
+    "the distances of eight bytes": (
+        """int f(u8 *p, u8 *q, int big) { int s = 0, n = big ? 16 : 8;
+            for (int i = 0; i < n; i++) s += __builtin_abs(p[i] - q[i]);
+            return s;
+        }""",
+        "distance",
+        None,
+    ),
+    "the oldest of a few": (
+        """struct way { long tag, used; };
+        struct way *f(struct way *set, int ways, long tag) { struct way *old = set;
+            for (int i = 0; i < ways; i++) {
+                if (set[i].tag == tag) return 0;
+                if (set[i].used < old->used) old = set + i;
+            }
+            return old;
+        }""",
+        "choice",
+        None,
+    ),
     "no misaligned word": (LOAD, "u8[", "i32[", {"target": "riscv64"}),
     "no word over a store": (
         "u32 f(u8 *p, u8 *q) { u32 a = *p; *q = 1; return a | p[1] << 8; }",
