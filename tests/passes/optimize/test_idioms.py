@@ -95,7 +95,7 @@ SHAPES = {
             }
             return old;
         }""",
-        "choice",
+        " else old.",
         None,
     ),
     "no misaligned word": (LOAD, "u8[", "i32[", {"target": "riscv64"}),
