@@ -6,8 +6,6 @@ from languages.analysis.graph import Loop
 from languages.blocks.flow import blocks_by_label, graph
 from languages.blocks.forms import Block, Function, Jump, Var
 from languages.kit import fresh
-from languages.kit.forms import remember
-from passes.analysis.memory.origins import provenance
 from passes.editing.edits import retarget, with_blocks
 
 
@@ -32,7 +30,4 @@ def with_preheaders(function: Function) -> Function:
             blocks[label] = Block(label, [], jump, params, header.cold, at=header.at)
             for source in entries(function, loop):
                 blocks[source] = retarget(blocks[source], {loop.header: label})
-    result = with_blocks(function, blocks.values())
-    if result is not function:  # The new parameters only pass values on.
-        remember(result, provenance, provenance(function))
-    return result
+    return with_blocks(function, blocks.values())

@@ -84,7 +84,8 @@ class Jam:
 
 def as_jam(nest: Nest) -> Jam | None:
     rows = row_accesses(nest)
-    flat = flattened(nest.inner, rows, may_divide=True)
+    # Work on rows from a table may be dropped, for having read a cell too soon. It must not fault.
+    flat = flattened(nest.inner, rows, may_divide=not rows)
     if not flat or (rows and b.Store in map(type, flat.accesses)):  # See `Dependences.watched`.
         return None
     grids = {}

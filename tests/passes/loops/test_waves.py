@@ -29,3 +29,20 @@ def test_a_later_row_never_overtakes_an_earlier_one(effect, rows, cells):
 def test_the_same_from_right_to_left(effect, cells):
     text = relaxing(-1, cells, "j = n; j > 1; j--", "j + 1")
     assert effect("unroll-and-jam", text, "18 3", "3 2", lang="c").changed == (cells >= 0)
+
+
+def test_a_later_lane_divides_by_nothing_that_an_earlier_one_is_yet_to_store(effect):
+    text = """int cells[40][41], *rows[40]; volatile int size = 32, which = 5;
+        int main() {
+            int n = size;
+            for (volatile int k = 0; k < 1600; k++) cells[k / 40][k % 40] = k / 40 != 5 || k == 200;
+            for (volatile int k = 0; k < 40; k++) rows[k] = cells[k];
+            int *out = rows[which];
+            for (int i = 0; i < n; i++) {
+                int s = 1;
+                for (int j = 0; j < n; j++) s += 1000 / rows[j][i];
+                out[i + 1] = s;
+            }
+            return out[n] % 256;
+        }"""
+    assert not effect("unroll-and-jam", text, "", lang="c").changed
