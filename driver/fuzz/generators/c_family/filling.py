@@ -5,6 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
+from itertools import groupby
+from operator import eq
+from typing import NamedTuple
 
 from driver.fuzz.generators.c_family import shapes
 from driver.fuzz.generators.c_family.expressions import (
@@ -19,6 +23,16 @@ from driver.fuzz.generators.c_family.writer import Writer, plus
 
 MARGIN = 5  # No counter comes nearer than this to an end of its array.
 Blanks = Mapping[str, Sequence[str]]  # What each word of a shape may become.
+
+
+class Course(NamedTuple):
+    """How a loop counts. Its index is the counter less `origin`, if there is one."""
+
+    start: str
+    test: str
+    step: int
+    origin: str
+    most_rounds: int
 
 
 class Filler:
@@ -49,15 +63,23 @@ class Filler:
             body.append(f"w[{letter}] = t;")  # What an inner loop leaves behind matters too.
         while self.dice.chance(self.intrusiveness):
             body.insert(self.dice.between(0, len(body)), self.dice.pick(shapes.INTRUDERS))
-        with self.counting(letter, blanks["_"]) as counter:
-            for part in body:
-                self.nest(part, {**blanks, letter: [counter], "_": [*blanks["_"], counter]})
+        course = self.course(letter, blanks["_"])
+        for parts in (run for is_seam, run in groupby(body, partial(eq, "AGAIN")) if not is_seam):
+            with self.counting(letter, course) as counter:
+                for part in parts:
+                    self.nest(part, {**blanks, letter: [counter], "_": [*blanks["_"], counter]})
 
     @contextmanager
-    def counting(self, letter: str, outer: Sequence[str]) -> Iterator[str]:
+    def counting(self, letter: str, course: Course) -> Iterator[str]:
         """A loop. Gives the text of an index that stays within the margins."""
+        counter = self.dice.name("e" if letter == self.long_counter else letter)
+        with self.w.loop(counter, course.start, f"{counter} {course.test}", course.step):
+            self.w.scope.repeats *= course.most_rounds
+            yield f"({counter} - {course.origin})" if course.origin else counter
+
+    def course(self, letter: str, outer: Sequence[str]) -> Course:
         dice, is_long = self.dice, letter == self.long_counter
-        counter, low = dice.name("e" if is_long else letter), str(MARGIN)
+        low, origin = str(MARGIN), ""
         extent, high = (self.long, "l") if is_long else (self.short, dice.pick("nnm"))
         if letter == "r":
             extent = 2 * MARGIN + dice.between(1, 3)
@@ -66,10 +88,9 @@ class Filler:
         if outer and "e" not in outer[-1] and dice.chance(self.irregularity / 2):  # A triangle.
             self.w.emit(f"int {(diagonal := dice.name('d'))} = {outer[-1]};")
             low, high = dice.pick([(diagonal, high), (f"{diagonal} + 1", high), (low, diagonal)])
-        index = counter
         if dice.chance(self.irregularity / 3):  # The counter runs beside an end of its type.
             origin = spelled(dice.pick([2**31 - 1 - self.long, 1 - 2**31, -MARGIN - 3]))
-            low, high, index = f"{low} + {origin}", f"{high} + {origin}", f"({counter} - {origin})"
+            low, high = f"{low} + {origin}", f"{high} + {origin}"
         start, test, step = low, f"< {high}", 1
         if dice.chance(self.irregularity):
             start, test, step = dice.pick(
@@ -81,9 +102,7 @@ class Filler:
                     (low, test, dice.between(2, 3)),
                 ]
             )
-        with self.w.loop(counter, start, f"{counter} {test}", step):
-            self.w.scope.repeats *= extent - 2 * MARGIN
-            yield index
+        return Course(start, test, step, origin, extent - 2 * MARGIN)
 
     def filled(self, text: str, blanks: Blanks) -> str:
         return re.sub(r"\[[ijkre_]\]|\b\w+\b", lambda found: self.word(found[0], blanks), text)

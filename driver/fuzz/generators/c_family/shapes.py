@@ -9,6 +9,7 @@ n m l   the counters' bounds            OP TEST any operator, any comparison
 p x     an index, any integer           C D     any constant, any divisor
 y       an index that counts from 0     H       g, or a function that calls it back
 LEAVE   a jump out of the round         SCALE   a multiplication, division or shift by a constant
+AGAIN   the rest of the body goes in a second loop, which counts like the first
 """
 
 # A statement, or a counter followed by its loop's body.
@@ -31,8 +32,7 @@ NESTS: list[Shape] = [
     ("i", ("j", "M[i][j] = A[i - 1][j] + A[i][j - 1] - A[i + 1][j + 1];")),
     ("i", ("e", "if (V[i] TEST V[e]) t = A[i - 1][e - 1]; else t = A[i][e - 1];", "A[i][e] = t;")),
     ("i", ("e", "A[i][e] = (A[i][e - 1] + A[i - 1][e] + X) / 3;")),
-    ("r", ("e", "U[e] = U[e] + r;"), ("e", "s = s + U[e] * r;")),
-    ("r", ("e", "U[e] = V[e] OP t;"), ("e", "V[e] = U[e] + r;")),
+    ("i", ("e", "A[i][e] = A[i][e] OP t;", "AGAIN", "U[e] = U[e] + A[i][e];")),
     ("e", "t = 0;", ("r", "if (e + r - 7 >= 0 && e + r - 7 < l) t = t + V[r];"), "V[e] = t;"),
     ("r", ("j", "t = 0;", ("k", "t = t + M[r][k] * M[k][j];"), "M[r][j] = t;")),
     ("r", ("j", ("k", "A[r][j] = A[r][j] + M[r][k] * M[k][j];"))),
@@ -57,6 +57,9 @@ LOOPS: list[Shape] = [
     ("e", "U[e] = U[e - 1] + U[e - 2];", "V[e] = s;"),
     ("e", "U[e] = U[e] OP U[p];"),
     ("e", "V[e] = V[e] * t OP V[e];"),
+    ("e", "U[e] = V[e] OP t;", "AGAIN", "s = s + U[e];"),
+    ("e", "U[e] = U[e] OP C;", "AGAIN", "V[e] = U[e] OP X;"),
+    ("e", "s = s + U[e];", "AGAIN", "U[e] = U[e] OP t;", "AGAIN", "V[p] = V[p] + U[e];"),
     ("e", "V[e] = V[e];"),
     ("e", "V[e] = 0;"),
     ("e", "V[e] = e OP C;", "s = s OP V[e];"),
