@@ -12,7 +12,8 @@
 An address qualifies if it is an induction variable, with no subscript in it that might wrap. If the
 counter then serves only to end the loop, a cursor ends it instead: that is linear-function test
 replacement. Addresses with the same stride share one offset if the target can add two registers in
-an access. See Cooper, Simpson and Vick, "Operator Strength Reduction", 2001.
+an access. A counter's product with a variable is stepped along too, even if it is no address. See
+Cooper, Simpson and Vick, "Operator Strength Reduction", 2001.
 """
 
 from __future__ import annotations
@@ -25,9 +26,11 @@ from languages.blocks.operands import reads, written
 from languages.blocks.types import SIZE
 from languages.kit import fresh
 from languages.targets import target_record
+from passes.analysis.flow.definitions import use_counts
 from passes.analysis.flow.effects import access, is_removable, with_address
 from passes.analysis.loops.counting import LONGEST_STEP, CountedLoop, TripCount, accesses_in
 from passes.analysis.loops.formulas import Formula, constant, formula
+from passes.analysis.loops.induction import Recurrence
 from passes.analysis.loops.walks import Access, Walk, exact_walk
 from passes.editing.emitting import Code
 from passes.editing.expander import Expander
@@ -44,15 +47,18 @@ def reduce_strength(loop: CountedLoop) -> list[b.Block] | None:
     is_branchy = len(loop.blocks) > (MOST_BLOCKS_WITH_FEW_REGISTERS if has_few else MOST_BLOCKS)
     if is_branchy or loop.has_calls or loop.header.role == "remainder" or loop.is_ragged:
         return None
-    if not (groups := walks_by_stride(loop)):
+    groups, products = walks_by_stride(loop), stepping_products(loop)
+    if not groups and not products:
         return None
     cursors, deciding = Cursors(), deciding_stride(loop, groups)
+    for var, values in products.items():
+        cursors.products[var] = cursors.new("product", values.first, values.step)
     for stride, walks in groups.items():
         count = loop.count if stride == deciding else None
         cursors.add(walks, stride, count)
     blocks, leaving = [], []
     for block in carrying(loop, cursors.nexts):
-        body, end = [cursors.readdressed(stmt) for stmt in block.body], block.end
+        body, end = [cursors.reduced(stmt) for stmt in block.body], block.end
         if block.label == loop.latch.label:
             body += cursors.stepping
             if cursors.ending and loop.latch_exit:
@@ -90,6 +96,25 @@ def walks_by_stride(loop: CountedLoop) -> dict[Formula, list[Walk]]:
     return groups
 
 
+def stepping_products(loop: CountedLoop) -> dict[b.Var, Recurrence]:
+    """The counters' products with variables, each with what only it is added to or taken from."""
+    regular = [block for block in loop.blocks if loop.runs_every_iteration(block.label)]
+    found: dict[b.Var, Recurrence] = {}
+    counts = use_counts(loop.function)
+    for stmt in (stmt for block in regular for stmt in block.body):
+        if type(stmt) is not b.Assign or type(value := stmt.value) is not b.Binary:
+            continue
+        operands = [each for each in (value.left, value.right) if type(each) is b.Var]
+        parts = [each for each in operands if each in found and counts[each.name] == 1]
+        is_product = value.op == "mul" and len(operands) == 2
+        if is_product or (parts and value.op in ("add", "sub")):
+            values = loop.recurrence(stmt.dest)
+            if values and not values.is_fixed:
+                found = {var: found[var] for var in found if var not in parts}
+                found[stmt.dest] = values
+    return found
+
+
 class Cursors:
     """The loop's new parameters."""
 
@@ -99,6 +124,7 @@ class Cursors:
         self.nexts: dict[b.Var, b.Atom] = {}
         # For each old base of an address, the new base and index.
         self.addresses: dict[b.Atom, tuple[b.Atom, b.Var | None]] = {}
+        self.products: dict[b.Var, b.Var] = {}  # The parameter that each one now copies.
         self.ending: tuple[b.Atom, b.Atom] | None = None  # The loop is over when these are equal.
 
     def add(self, walks: list[Walk], stride: Formula, count: TripCount | None) -> None:
@@ -130,7 +156,9 @@ class Cursors:
         self.nexts[cursor] = self.stepping.let(b.Binary("add", cursor, step), hint)
         return cursor
 
-    def readdressed(self, stmt: b.Stmt) -> b.Stmt:
+    def reduced(self, stmt: b.Stmt) -> b.Stmt:
+        if type(stmt) is b.Assign and stmt.dest in self.products:
+            return stmt.set(value=self.products[stmt.dest])
         reached = access(stmt)
         if not reached or reached.address.index or reached.address.base not in self.addresses:
             return stmt

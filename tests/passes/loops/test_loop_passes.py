@@ -338,6 +338,25 @@ def test_unrolling_and_strength_reduction(effect, target):
     assert "cursor" in reduced.text
 
 
+@pytest.mark.parametrize("target", ["x86-64", "riscv32"])
+@pytest.mark.parametrize(
+    "body, is_stepped",
+    [
+        ("s = s / 2 + (7 - m * (i - n));", True),
+        ("s = s / 2 + (i * m + n) / 3; if (s > 50) s = i * m;", True),
+        ("s = s / 2 + (i * m + s);", True),
+        ("if (a[i] > 90) break; b[i] = m * i - n;", True),
+        ("s = s / 2 + i * i;", False),
+        ("s = s / 2 + i * a[i];", False),
+        ("if (a[i] > 50) { putint(i * m); }", False),
+    ],
+)
+def test_a_product_of_the_counter_is_stepped(effect, target, body, is_stepped):
+    inputs = rows(["0 3", "1 -5", "9 7", f"30 {MAX}", "31 -77777777"])
+    reduced = effect("reduce-strength", counting(body), *inputs, target=target)
+    assert ("product" in reduced.text) == is_stepped
+
+
 def test_a_cursor_does_not_end_a_loop_whose_bound_is_out_of_reach(effect):
     program = counting("if (a[i] > 90) break; s = s * 3 + a[i];")
     inputs = rows([f"{2**30 + 1} 0", f"{MAX} 0", "3 0"])

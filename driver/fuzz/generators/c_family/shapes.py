@@ -90,6 +90,7 @@ LOOPS: list[Shape] = [
     ("e", "V[p] = t;", "s = s + V[e];"),
     ("e", "if (V[e] TEST t) break;", "x = e;"),
     ("e", "x = x + e * C + p;"),
+    ("e", "x = x / 2 + (n - p * (e - m));", "if (e * p TEST x) x = x - e * p;"),
     ("e", "x = (x + e) % D;"),
     ("e", "x = (x + p) % D;"),
     ("e", "x = x SCALE;"),
