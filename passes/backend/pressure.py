@@ -99,10 +99,14 @@ class Pressure:
         if opcode.flow != "next" or opcode.implicit or spoils or not instr.args:
             return False
         return Home not in map(type, leaves(instr)) and all(
-            rule.address or (type(arg.base) is Symbol and arg.base.name.startswith(POOL))
+            rule.address or is_pooled(arg)
             for rule, arg in zip(opcode.operands, instr.args, strict=True)
             if type(arg) is Mem
         )
+
+
+def is_pooled(operand: Mem) -> bool:
+    return type(operand.base) is Symbol and operand.base.name.startswith(POOL)
 
 
 def has_hidden_changes(procedure: Procedure) -> bool:

@@ -105,6 +105,16 @@ def test_hoist_constants():
     assert result["loop"] == code(loop)
 
 
+@pytest.mark.parametrize("count, left_in_memory", [(1, [0]), (20, range(5, 10))])
+def test_pooled_floats_take_only_the_registers_that_are_free(compiled, count, left_in_memory):
+    steps = "".join(f"x = x * {number}.25;" for number in range(count))
+    program = f"double f(double x, long n) {{ do {{ {steps} }} while (x < 1e9 && n--); return x; }}"
+    unit = compiled(program, "c", until="hoist-constants", level=2)
+    products = [i for each in unit.procedures for i in instructions(each) if i.op == "mulsd"]
+    assert len(products) == count
+    assert sum(type(each.args[1]) is m.Mem for each in products) in left_in_memory
+
+
 def test_what_is_loaded_from_a_home_is_no_constant():
     loop = "movl t home4; addl sum t; movl home4 sum; call @g; addl sum t; cmpl sum $99; jl :loop"
     before = procedure(start="movl sum $1; jmp :loop", loop=f"{loop}; jmp :done", done="ret")
