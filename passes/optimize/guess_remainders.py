@@ -12,6 +12,9 @@
 Such a sum is nearly always one of two residues, so the branch is predicted, and the chain of
 dependent instructions has no multiplication or division left in it. This is value specialization
 (Calder, Feller and Eustace, 1997), on a guess instead of a profile.
+
+A sum that is split into a digit and a carry is guessed not to be negative. Then the next digit need
+not wait while the carry is rounded toward zero.
 """
 
 from __future__ import annotations
@@ -22,6 +25,7 @@ from languages.blocks.types import type_of
 from languages.kit import fresh, here
 from passes.analysis.flow.definitions import definition
 from passes.analysis.memory.speculation import possibly_unset
+from passes.editing.carries import carries_in, with_carries_first
 from passes.editing.edits import with_blocks
 from passes.editing.emitting import Code, integer
 from passes.editing.optimization import optimization
@@ -34,15 +38,20 @@ def guess_remainders(function: b.Function) -> b.Function:
     blocks = []
     for block in function.blocks:
         head, code = block, Code()
-        for stmt in () if block.cold else block.body:
-            if type(stmt) is not b.Assign or not (found := modular_sum(stmt.value, function)):
+        carries = {} if block.cold else carries_in(block, function)
+        for stmt in () if block.cold else with_carries_first(block, carries):
+            if type(stmt) is b.Assign and stmt in carries.values():
+                join, here.at = fresh("join"), stmt.at
+                test, ways = by_sign(stmt.value, join)
+            elif type(stmt) is b.Assign and (found := modular_sum(stmt.value, function)):
+                join, here.at = fresh("join"), stmt.at
+                ways = [apart(stmt.value, "large", join).set(cold=True)]
+                guess, bound = subtracted_once(*found, code)
+                test = b.Branch("ult", guess, bound, b.Jump(join, [guess]), b.Jump(ways[0].label))
+            else:
                 code.append(stmt)
                 continue
-            join, here.at = fresh("join"), stmt.at
-            large = slow_way(stmt.value, join)
-            guess, bound = subtracted_once(*found, code)
-            test = b.Branch("ult", guess, bound, b.Jump(join, [guess]), b.Jump(large.label))
-            blocks += [head.set(body=code, end=test), large]
+            blocks += [head.set(body=code, end=test), *ways]
             head, code = block.set(label=join, params=[stmt.dest]), Code()
         if head is not block:
             blocks.append(head.set(body=code))
@@ -90,7 +99,15 @@ def subtracted_once(total: b.Atom, modulus: b.Atom, code: Code) -> tuple[b.Atom,
     return guess, code.atom(b.Select("lt", modulus, none, none, modulus))
 
 
-def slow_way(remainder: b.Expr, join: str) -> b.Block:
+def apart(division: b.Expr, hint: str, join: str) -> b.Block:
     code = Code()
-    result = code.let(remainder)
-    return b.Block(fresh("large"), code, b.Jump(join, [result]), cold=True)
+    result = code.let(division)
+    return b.Block(fresh(hint), code, b.Jump(join, [result]))
+
+
+def by_sign(quotient: b.Expr, join: str) -> tuple[b.Branch, list[b.Block]]:
+    """The same division on two ways. On the first, `divide-by-constants` will know the sign."""
+    assert type(quotient) is b.Binary
+    ways = [apart(quotient, "natural", join), apart(quotient, "negative", join).set(cold=True)]
+    zero = integer(0, type_of(quotient))
+    return b.Branch("ge", quotient.left, zero, *[b.Jump(way.label) for way in ways]), ways

@@ -15,6 +15,13 @@ def diamond(yes, no="w = x", before="", test="x < y"):
         join(r): call @print(r)"""
 
 
+def digits(term="i32[p]", digit="total % 10", carried="next"):
+    return f"""goto loop(0)
+        loop(carry): x = {term}; total = carry + x; digit = {digit}; next = total / 10
+            i32[p] = digit; if digit != 0 goto loop({carried}) else done
+        done: return next"""
+
+
 def exchange(
     unit="unit {single_threaded}", data="data", between="", stores="i32[@a] = y; i32[@a + 4] = x"
 ):
@@ -207,6 +214,9 @@ test_contrast = contrasts({
         "a difference that may be negative": "t = x + `m ~ n`; z = t - y; r = z % m; return r",
         "a vector": "x = `i32 ~ i32x4`[p]; z = x + x; r = z % x; call @print(r)",
         "a sum that may be unset": "s = 1 << `3 ~ k`; z = s + y; r = z % 65521; return r",
+        "a quotient that is no carry": digits(carried="`next ~ x ~ digit`"),
+        "a digit in another base": digits(digit="total % `10 ~ 7`"),
+        "a carry from what may be unset": digits(term="y << `3 ~ k`"),
     },
     "reassociate": {
         "a sum that points into a tuple": Contrast("""

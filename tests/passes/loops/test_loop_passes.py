@@ -357,6 +357,20 @@ def test_a_product_of_the_counter_is_stepped(effect, target, body, is_stepped):
     assert ("product" in reduced.text) == is_stepped
 
 
+@pytest.mark.parametrize("target", ["x86-64", "riscv32"])
+@pytest.mark.parametrize(
+    "body",
+    [
+        "s = s + a[i] * m; a[i] = s % 100; s = s / 100;",
+        "t = s + b[i] + a[i] * m; s = t / 16; a[i] = t % 16; b[i] = t % 16 + t / 16;",
+        "a[i + 1] = a[i + 1] + a[i] / 10; a[i] = a[i] % 10;",
+    ],
+)
+def test_a_carry_is_right_whatever_its_sign(effect, target, body):
+    inputs = rows(["0 3", "1 -5", "40 7", "40 -7", f"30 {MAX}"])
+    assert "natural" in effect("guess-remainders", counting(body), *inputs, target=target).text
+
+
 def test_a_cursor_does_not_end_a_loop_whose_bound_is_out_of_reach(effect):
     program = counting("if (a[i] > 90) break; s = s * 3 + a[i];")
     inputs = rows([f"{2**30 + 1} 0", f"{MAX} 0", "3 0"])
