@@ -39,15 +39,19 @@ from passes.editing.loop_optimization import loop_optimization
 
 # A cursor that seldom serves is not worth its register and its addition.
 MOST_BLOCKS, MOST_BLOCKS_WITH_FEW_REGISTERS, FEW_REGISTERS = 12, 4, 7
+REGISTERS_FOR_A_PRODUCT = 3  # Its value, its step, and one that is left for the rest.
 
 
 @loop_optimization()
 def reduce_strength(loop: CountedLoop) -> list[b.Block] | None:
-    has_few = len(target_record().allocatable["general"]) <= FEW_REGISTERS
+    registers = len(target_record().allocatable["general"])
+    has_few = registers <= FEW_REGISTERS
     is_branchy = len(loop.blocks) > (MOST_BLOCKS_WITH_FEW_REGISTERS if has_few else MOST_BLOCKS)
     if is_branchy or loop.has_calls or loop.header.role == "remainder" or loop.is_ragged:
         return None
     groups, products = walks_by_stride(loop), stepping_products(loop)
+    if len(products) * REGISTERS_FOR_A_PRODUCT > registers:
+        products = {}
     if not groups and not products:
         return None
     cursors, deciding = Cursors(), deciding_stride(loop, groups)
@@ -109,10 +113,15 @@ def stepping_products(loop: CountedLoop) -> dict[b.Var, Recurrence]:
         is_product = value.op == "mul" and len(operands) == 2
         if is_product or (parts and value.op in ("add", "sub")):
             values = loop.recurrence(stmt.dest)
-            if values and not values.is_fixed:
+            if values and not values.is_fixed and not has_subscript(stmt.dest, loop):
                 found = {var: found[var] for var in found if var not in parts}
                 found[stmt.dest] = values
     return found
+
+
+def has_subscript(var: b.Var, loop: CountedLoop) -> bool:
+    """A subscript may wrap in an iteration that leaves the loop before its access."""
+    return bool(loop.subscripts_in([formula(var)]))
 
 
 class Cursors:

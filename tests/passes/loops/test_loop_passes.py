@@ -347,6 +347,7 @@ def test_unrolling_and_strength_reduction(effect, target):
         ("s = s / 2 + (i * m + s);", True),
         ("if (a[i] > 90) break; b[i] = m * i - n;", True),
         ("s = s / 2 + i * i;", False),
+        (" ".join(f"s = s / 2 + i * (m / {each});" for each in range(3, 14)), False),
         ("s = s / 2 + i * a[i];", False),
         ("if (a[i] > 50) { putint(i * m); }", False),
     ],
