@@ -49,6 +49,7 @@ from passes.analysis.loops.prediction import (
     find_filter,
     is_paced_by_test,
     is_predictable,
+    spares_one_value,
     steers_a_switch,
 )
 from passes.editing.cloning import rename_statements
@@ -63,6 +64,7 @@ from passes.editing.short_circuits import with_tests_combined
 from passes.editing.trials import on_trial
 
 BUDGET = 12  # For both arms and the selections, in additions.
+LONG = 5  # For one arm.
 COSTS = {"mul": 2, "div": 5, "rem": 6, "udiv": 4, "urem": 5, "sqrt": 5}
 MOST_ACCESSES = 3
 READ, WRITTEN = 0, 8  # Places in the scratch. They differ so that no load waits for a store.
@@ -111,7 +113,9 @@ def without_branch(head: b.Block, blocks: Blocks, function: b.Function) -> b.Blo
             is_paced = ends and (
                 is_paced_by_test(head, ends, function) or steers_a_switch(ends, function)
             )
-            return None if is_paced else converted(head, yes, no)
+            long = [x.block for x in (yes, no) if x.block and sum(map(cost, x.block.body)) >= LONG]
+            is_kept = is_paced or any(spares_one_value(head.end, each, function) for each in long)
+            return None if is_kept else converted(head, yes, no)
     one, other = (blocks[jump.label] for jump in jumps(head.end))
     if one is other or not all(is_own_arm(each, head, function) for each in (one, other)):
         return None

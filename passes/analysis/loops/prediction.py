@@ -16,9 +16,11 @@ from passes.analysis.flow.definitions import arguments, definition, definitions,
 from passes.analysis.loops.lateness import rank
 from passes.analysis.loops.reductions import depending_on, depending_on_loads
 from passes.analysis.memory.addresses import place_in
+from passes.analysis.numbers.ranges import ranges
 
 COMPARE_AND_SELECT, WORTH_A_GUESS = 2, 2  # In cycles.
 MOST_FOLLOWED = 32
+MANY_VALUES = 255
 
 
 def is_predictable(block: b.Block, function: b.Function) -> bool:
@@ -70,6 +72,17 @@ def wraps_around(stepped: b.Atom, loop: Loop, function: b.Function) -> bool:
             others = [way for way in ways if way != stepped]
             return 0 < len(others) < len(ways) and all(type(way) is b.Int for way in others)
     return False
+
+
+def spares_one_value(branch: b.Branch, arm: b.Block, function: b.Function) -> bool:
+    """The arm works on a number unless that is one constant of many. So it nearly always runs."""
+    usual = {"eq": branch.otherwise, "ne": branch.then}.get(branch.test)
+    if not usual or usual.label != arm.label or type(branch.right) is not b.Int:
+        return False
+    if not any(branch.left in atoms(stmt) for stmt in arm.body):
+        return False
+    lowest, highest = ranges(function).of(branch.left)
+    return highest - lowest >= MANY_VALUES
 
 
 def is_paced_by_test(block: b.Block, ways: Sequence[b.Jump], function: b.Function) -> bool:

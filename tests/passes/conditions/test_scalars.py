@@ -288,6 +288,10 @@ test_contrast = contrasts({
         ),
         "arms that do unlike things": diamond(
             "z = i32[p] ; i32[p + 8] = z", "w = i32[q]; `i32[q + 4] = w ~ i8[q] = w ~ call @g(w)`"),
+        "a special case of a long calculation": diamond(
+            "z = y", "u = x * y; v = u * u; w = v - x", test="x `< ~ ==` 0"),
+        "a special case among few values": diamond(
+            "z = y", "u = x * y; v = u * u; w = v - x", "x = k & `3 ~ 255`", "x == 0"),
         "arms that divide by other constants": diamond(
             "u = i32[p]; z = u / 3", "v = i32[q]; w = v / `3 ~ 5`"),
         "fields of two kinds": diamond(
