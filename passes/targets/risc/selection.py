@@ -67,6 +67,9 @@ class LoadStoreSelector(Selector):
     def assign(self, dest: b.Var, value: b.Expr) -> None:
         super().assign(dest, value.value if type(value) is Subtree else value)
 
+    def copy(self, dest: Dest, source: b.Atom) -> None:
+        super().copy(dest, self.variable(source) if type(source) is Subtree else source)
+
     def variable(self, value: b.Expr) -> b.Var:
         return super().variable(value.value if type(value) is Subtree else value)
 

@@ -102,13 +102,27 @@ def all_operations(target):
     return b.Unit(functions, runtime="sysy", target=target, counter=here.counter)
 
 
+def checked_operations(target):
+    """Each with a small constant on either side, which may become a shift or a mere copy."""
+    here.target, here.counter = target, 0
+    x, body = b.Var(fresh("x"), "i32"), Statements()
+    for op in ("add", "sub", "mul"):
+        for known in [b.Int(number, "i32") for number in (0, 1, -1, 2, -2, 3, 4)]:
+            for operands in ((known, x), (x, known)):
+                print_bits(body, body.let(b.Checked(op, *operands, "abort")))
+    main = [b.Call(None, b.Symbol("case"), [b.Int(-21, "i32")])]
+    functions = [function("case", [x], body), function("main", [], main)]
+    return b.Unit(functions, runtime="sysy", target=target, counter=here.counter)
+
+
 @pytest.mark.parametrize("target", [name for name in TARGETS if name != "rars"])
-def test_every_operation_means_the_same_down_to_the_executable(job, target):
+@pytest.mark.parametrize("program, lines", [(all_operations, 900), (checked_operations, 42)])
+def test_every_operation_means_the_same_down_to_the_executable(job, target, program, lines):
     whole = job("", "sysy", target=target)
     stages = [stage for stage in whole.stages if not stage.in_front_end]
     from_blocks = whole._replace(
-        program=all_operations(target), language=Blocks, after="explicate-control", stages=stages
+        program=program(target), language=Blocks, after="explicate-control", stages=stages
     )
     report = check(from_blocks, b"", executable=True)
     assert report.ok, conclusion(report, from_blocks)
-    assert report.expected.stdout.count(b"\n") > 900
+    assert report.expected.stdout.count(b"\n") >= lines
