@@ -24,11 +24,13 @@ DEEPEST_SUM = 5
 def carries_in(block: b.Block, function: b.Function) -> dict[b.Expr, b.Assign]:
     """By each digit's remainder, its carry. Only those of sums that may be negative."""
     found: dict[b.Expr, b.Assign] = {}
-    for stmt in block.body:
+    values = assigned_in(block).values()
+    remainders = {each for each in values if type(each) is b.Binary and each.op == "rem"}
+    for stmt in block.body if remainders else ():
         match stmt:
             case b.Assign(carry, b.Binary("div", b.Var() as total, b.Int(base)) as quotient):
                 digit = quotient.set(op="rem")
-                if base < 2 or digit not in assigned_in(block).values():
+                if base < 2 or digit not in remainders:
                     continue
                 if total.name in possibly_unset(function) or not adds_up(carry, total, function):
                     continue
@@ -56,14 +58,20 @@ def with_carries_first(block: b.Block, carries: dict[b.Expr, b.Assign]) -> Seque
     """Its statements, where each digit is what its carry leaves."""
     if not carries:
         return block.body
-    code = Code()
+    code, placed = Code(), set[b.Var]()
     for stmt in block.body:
         match stmt:
             case b.Assign(_, b.Binary("rem", total, base) as digit) if digit in carries:
                 carry, here.at = carries[digit], stmt.at
-                code += [] if carry in code else [carry]
+                if carry.dest not in placed:
+                    placed.add(carry.dest)
+                    code.append(carry)
                 whole = code.op("mul", carry.dest, base)
                 code.append(stmt.set(value=b.Binary("sub", total, whole)))
-            case _ if stmt not in carries.values() or stmt not in code:
+            case b.Assign(dest, b.Binary("div")):
+                if dest not in placed:
+                    placed.add(dest)
+                    code.append(stmt)
+            case _:
                 code.append(stmt)
     return code

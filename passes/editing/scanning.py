@@ -25,13 +25,8 @@ class Scanner:
     def __init__(
         self, wide: Widening, param: b.Var, scan: Scan, start: b.Atom, order: range
     ) -> None:
-        self.wide, self.code, self.param, self.scan, self.order = (
-            wide,
-            wide.code,
-            param,
-            scan,
-            order,
-        )
+        self.wide, self.code = wide, wide.code
+        self.param, self.scan, self.order = param, scan, order
         into, first = wide.into, wide.splat(start, wide.into.before)
         self.finals = into.carry(first, param.name)  # Those of the vector before.
         self.running = into.carry(first, param.name)  # The last of them in every lane, uncut.

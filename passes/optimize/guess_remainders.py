@@ -39,8 +39,9 @@ def guess_remainders(function: b.Function) -> b.Function:
     for block in function.blocks:
         head, code = block, Code()
         carries = {} if block.cold else carries_in(block, function)
+        carried = {carry.dest for carry in carries.values()}
         for stmt in () if block.cold else with_carries_first(block, carries):
-            if type(stmt) is b.Assign and stmt in carries.values():
+            if type(stmt) is b.Assign and stmt.dest in carried:
                 join, here.at = fresh("join"), stmt.at
                 test, ways = by_sign(stmt.value, join)
             elif type(stmt) is b.Assign and (found := modular_sum(stmt.value, function)):

@@ -73,11 +73,8 @@ class Grid(NamedTuple):
     def offset_to(self, other: Grid) -> tuple[int, int] | None:
         """If both walk along rows, and another is in a different one: the rows and cells to it."""
         down, across = self.down.stride, self.across.stride
-        if (down, across, self.access.kind) != (
-            other.down.stride,
-            other.across.stride,
-            other.access.kind,
-        ):
+        is_parallel = (down, across) == (other.down.stride, other.across.stride)
+        if not is_parallel or self.access.kind != other.access.kind:
             return None
         if down.number is None or abs(down.number) != self.down.size or self.across.is_near:
             return None

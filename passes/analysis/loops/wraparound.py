@@ -67,10 +67,8 @@ def period(stmt: b.Assign, loop: CountedLoop) -> Formula | None:
         case b.Binary("rem" | "urem", x, b.Int(number, "i32") as by):
             divisor, is_long = formula(by), number >= SHORTEST_PERIOD
         case b.Binary("rem" | "urem", x, b.Var(type="i32") as by):
-            divisor, is_long = (
-                formula(by),
-                loop.is_invariant(by) and by in atoms(loop.latch.end)[:2],
-            )
+            divisor = formula(by)
+            is_long = loop.is_invariant(by) and by in atoms(loop.latch.end)[:2]
         case _:
             return None
     if not is_long or loop.is_invariant(x):
